@@ -1,0 +1,157 @@
+//! The broker: it owns the bodies of one region, and decides who meets whom.
+//!
+//! Like an agent it has no I/O. Each host carries its batches: frontiers to the other brokers,
+//! and dispatches to the minds.
+
+mod replay;
+mod stored;
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use townsfolk_spatial::{BodyId, Border, Neighbour, Point, Region};
+
+use crate::layout::Layout;
+use crate::outbox::{Ask, Call, Change};
+use crate::percepts::{Dispatch, Nearest, Notice, Percepts};
+use crate::plan::Blueprint;
+use crate::{NpcId, Tick};
+
+/// What one broker sends to another after moving its bodies.
+#[derive(Default)]
+pub(crate) struct Frontier {
+    border: Border,
+    /// Signals and surveys that reach into the receiver's region.
+    calls: Vec<Call>,
+    /// The bodies that the sender's are following.
+    leaders: Vec<BodyId>,
+}
+
+impl AsMut<Border> for Frontier {
+    fn as_mut(&mut self) -> &mut Border {
+        &mut self.border
+    }
+}
+
+pub(crate) struct Broker {
+    blueprint: Arc<Blueprint>,
+    layout: Layout,
+    region: Region,
+    calls: Vec<Call>,
+}
+
+impl Broker {
+    pub fn new(blueprint: Arc<Blueprint>, layout: Layout, number: usize) -> Self {
+        let region = Region::new(blueprint.physics, layout.regions, number);
+        Self { blueprint, layout, region, calls: Vec::new() }
+    }
+
+    pub fn apply(&mut self, id: NpcId, change: Change) {
+        match change {
+            Change::Enter(body) => self.region.insert(id.into(), *body),
+            Change::Order(order) => self.region.order(id.into(), order),
+            Change::Remove => self.region.remove(id.into()),
+            Change::Call(mut call) => {
+                call.area.centre = call.area.centre.or_else(|| Some(self.region.find(id.into())?.at));
+                self.calls.push(*call);
+            }
+        }
+    }
+
+    /// The first half of a tick: moves the bodies, and fills a frontier for each region.
+    pub fn walk(&mut self, tick: Tick, frontiers: &mut [Frontier], dispatches: &mut [Dispatch]) {
+        if self.blueprint.trace.is_some() {
+            return frontiers[0].calls.append(&mut self.calls);
+        }
+        let layout = &self.layout;
+        self.region.step(tick.0, |id, at| {
+            percepts(dispatches, layout, id.into()).notices.push((id.into(), Notice::Arrived(at)));
+        });
+        self.region.export(frontiers, |id, region| {
+            percepts(dispatches, layout, id.into()).moved.push((id.into(), region as u16));
+        });
+        let leaders = self.region.leaders();
+        for (region, frontier) in frontiers.iter_mut().enumerate() {
+            let reaches = |call: &&Call| layout.strips.touches(region, centre(call), call.area.radius);
+            frontier.calls.extend(self.calls.iter().filter(reaches).cloned());
+            frontier.leaders.clone_from(&leaders);
+        }
+        self.calls.clear();
+    }
+
+    /// The second half: empties the frontiers that came, and fills a dispatch for each thread.
+    pub fn sense(&mut self, tick: Tick, frontiers: &mut [Frontier], dispatches: &mut [Dispatch]) {
+        let layout = &self.layout;
+        let report = |id: BodyId, others: &[Neighbour]| {
+            percepts(dispatches, layout, id.into()).meet(id.into(), others)
+        };
+        if let Some(trace) = &self.blueprint.trace {
+            replay::contacts(trace, &self.region, self.blueprint.setting.seed, tick, report);
+        } else {
+            self.region.import(frontiers);
+            self.region.contacts(tick.0, report);
+        }
+        for (sender, frontier) in frontiers.iter_mut().enumerate() {
+            frontier.calls.drain(..).for_each(|call| self.answer(&call, tick, dispatches));
+            let found = frontier.leaders.drain(..).filter_map(|id| Some((id, self.region.find(id)?.at)));
+            dispatches[sender].leaders.extend(found);
+        }
+    }
+
+    fn answer(&self, call: &Call, tick: Tick, dispatches: &mut [Dispatch]) {
+        let (id, at) = (call.id, centre(call));
+        let mut notify =
+            |to: NpcId, notice: Notice| percepts(dispatches, &self.layout, to).notices.push((to, notice));
+        match &call.ask {
+            Ask::Signal(letter) => self.reach(call, tick, |body| {
+                notify(body.id.into(), Notice::Signal { id, at, here: body.at, letter: letter.clone() });
+            }),
+            Ask::Nearest(limit) => {
+                let (space, mut found) = (self.blueprint.setting.space, Vec::new());
+                self.reach(call, tick, |body| found.push((space.distance(at, body.at), body.into())));
+                notify(id.creator, Notice::Survey { id, nearest: Nearest::new(found, *limit as usize) });
+            }
+        }
+    }
+
+    /// Visits each body here that a call reaches.
+    fn reach(&self, call: &Call, tick: Tick, mut visit: impl FnMut(Neighbour)) {
+        let visit = |body: Neighbour| {
+            if body.id != call.id.creator.into() {
+                visit(body);
+            }
+        };
+        match &self.blueprint.trace {
+            Some(trace) => {
+                replay::company(trace, &self.region, tick, call.id.creator, call.area.filter).for_each(visit)
+            }
+            None => self.region.within(centre(call), call.area.radius, call.area.filter, visit),
+        }
+    }
+
+    /// Steers the followers, with the answers that came in `dispatches`.
+    pub fn pursue(&mut self, dispatches: &mut [Dispatch]) {
+        if dispatches.iter().any(|dispatch| !dispatch.leaders.is_empty()) {
+            let leaders: HashMap<BodyId, Point> =
+                dispatches.iter_mut().flat_map(|d| d.leaders.drain(..)).collect();
+            self.region.pursue(|leader| leaders.get(&leader).copied());
+        }
+    }
+
+    /// The next tick at which this broker has work, if it is sent no changes after `tick`.
+    pub fn next_due(&self, tick: Tick) -> Tick {
+        match &self.blueprint.trace {
+            Some(trace) => replay::next_due(trace, &self.region, tick),
+            None => self.region.next_due(tick.0).map_or(Tick::NEVER, Tick),
+        }
+    }
+}
+
+fn centre(call: &Call) -> Point {
+    call.area.centre.unwrap_or_default()
+}
+
+#[inline]
+fn percepts<'a>(dispatches: &'a mut [Dispatch], layout: &Layout, id: NpcId) -> &'a mut Percepts {
+    &mut dispatches[layout.shard(id)].percepts[id.kind().index()]
+}

@@ -1,0 +1,73 @@
+//! The choice of host, and what a world needs of one.
+
+use std::time::{Duration, Instant};
+
+use crate::outbox::Harvest;
+use crate::piece::{Piece, Sieve};
+use crate::{Error, KindId, NpcId, Tally, Tick};
+
+/// How a world's agents are run.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Host {
+    /// Mailboxes are served in batches, tick by tick. A run repeats exactly on any number of threads.
+    Lockstep {
+        /// How many threads. With one, the world runs on the caller's.
+        threads: usize,
+    },
+    /// Every agent is an actix actor, and a letter arrives as soon as it can. No two runs are alike.
+    Live {
+        /// How many threads hold agents. The broker has one more.
+        threads: usize,
+        /// Simulated seconds for each real one; infinity runs as fast as the machine can. When the
+        /// machine falls behind, the clock waits for it, and [`crate::World::lag`] says by how much.
+        speed: f64,
+    },
+}
+
+impl Host {
+    /// The most threads that a host uses.
+    pub const MAX_THREADS: usize = 128;
+}
+
+/// The next index of each kind.
+#[derive(Clone)]
+pub(crate) struct Numbering(pub Vec<u32>);
+
+impl Numbering {
+    pub fn next(&mut self, kind: KindId) -> Result<NpcId, Error> {
+        let next = &mut self.0[kind.index()];
+        if *next >= NpcId::LIMIT {
+            return Err(Error::OutOfIds);
+        }
+        *next += 1;
+        Ok(NpcId::new(kind, *next - 1))
+    }
+}
+
+/// What holds in a world at one moment.
+#[derive(Default)]
+pub(crate) struct Census {
+    pub tally: Tally,
+    pub in_flight: u64,
+}
+
+pub(crate) trait Engine: Send {
+    /// Makes and starts the first agents.
+    fn found(&mut self) -> Result<(), Error>;
+    /// Takes in pieces, which come in order and are all of known kinds.
+    fn restore(&mut self, pieces: Vec<Piece>) -> Result<(), Error>;
+    /// Runs the ticks from `next` to `until`, or fewer if `deadline` passes, and
+    /// returns the first tick that is not yet run.
+    fn advance(&mut self, next: Tick, until: Tick, deadline: Option<Instant>) -> Result<Tick, Error>;
+    /// Brings everything to rest, so that the calls below see one moment.
+    fn settle(&mut self) -> Result<(), Error> {
+        Ok(())
+    }
+    fn reap(&mut self) -> Result<Vec<Harvest>, Error>;
+    fn census(&mut self, now: Tick) -> Result<Census, Error>;
+    fn sift(&mut self, sieve: &mut Sieve) -> Result<(), Error>;
+    fn numbering(&mut self) -> Result<Numbering, Error>;
+    fn lag(&self) -> Duration {
+        Duration::ZERO
+    }
+}

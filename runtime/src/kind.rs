@@ -1,0 +1,75 @@
+//! A kind of agent with its type erased. Hosts pay for that once a batch, never once an agent.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use townsfolk_spatial::Body;
+use townsfolk_spatial::hash::{Purpose, mix, salt};
+
+use crate::layout::Layout;
+use crate::live::{AnyTroupe, Troupe};
+use crate::lockstep::{AnyShard, Shard};
+use crate::piece::{decode, encode};
+use crate::{Agent, Error, KindId, NpcId, Rng};
+
+type Create<A> = dyn Fn(u32, &<A as Agent>::Rules, &mut Rng) -> (A, Option<Body>) + Send + Sync;
+
+pub(crate) struct Kind<A: Agent> {
+    pub id: KindId,
+    pub seed: u64,
+    pub rules: A::Rules,
+    /// How many agents the world starts with.
+    pub founders: u32,
+    pub create: Box<Create<A>>,
+}
+
+impl<A: Agent> Kind<A> {
+    /// A founder is a function of the seed and its id, so any thread can make its own share.
+    pub fn found(&self, index: u32) -> (NpcId, A, Option<Body>) {
+        let id = NpcId::new(self.id, index);
+        let mut rng = Rng::new(mix(salt(self.seed, Purpose::Birth, 0), id.0.into()), id.0.into());
+        let (agent, body) = (self.create)(index, &self.rules, &mut rng);
+        (id, agent, body)
+    }
+}
+
+pub(crate) trait AnyKind: Send + Sync {
+    fn version(&self) -> u32;
+    fn founders(&self) -> u32;
+    /// Whether the bytes of a spawned agent read back.
+    fn check(&self, agent: &[u8]) -> Result<(), Error>;
+    fn encode_signal(&self, letter: &dyn Any) -> Vec<u8>;
+    fn decode_signal(&self, bytes: &[u8]) -> Result<Arc<dyn Any + Send + Sync>, Error>;
+    fn shard(self: Arc<Self>, layout: &Layout, number: usize) -> Box<dyn AnyShard>;
+    fn troupe(self: Arc<Self>) -> Arc<dyn AnyTroupe>;
+}
+
+impl<A: Agent> AnyKind for Kind<A> {
+    fn version(&self) -> u32 {
+        A::VERSION
+    }
+
+    fn founders(&self) -> u32 {
+        self.founders
+    }
+
+    fn check(&self, agent: &[u8]) -> Result<(), Error> {
+        decode::<A>(A::KIND, agent).map(drop)
+    }
+
+    fn encode_signal(&self, letter: &dyn Any) -> Vec<u8> {
+        encode(letter.downcast_ref::<A::Letter>().expect("a signal is a letter of its caller's kind"))
+    }
+
+    fn decode_signal(&self, bytes: &[u8]) -> Result<Arc<dyn Any + Send + Sync>, Error> {
+        Ok(Arc::new(decode::<A::Letter>(A::KIND, bytes)?))
+    }
+
+    fn shard(self: Arc<Self>, layout: &Layout, number: usize) -> Box<dyn AnyShard> {
+        Box::new(Shard::new(self, layout, number))
+    }
+
+    fn troupe(self: Arc<Self>) -> Arc<dyn AnyTroupe> {
+        Arc::new(Troupe::new(self))
+    }
+}

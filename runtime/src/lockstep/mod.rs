@@ -1,0 +1,127 @@
+//! The lockstep host: one worker for each thread, all at the same tick.
+
+mod links;
+mod seats;
+mod shard;
+mod worker;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use actix::{Actor, Addr, Handler, Message};
+use crossbeam_channel::{Receiver, bounded};
+
+pub(crate) use self::shard::{AnyShard, Shard};
+use self::worker::Worker;
+use crate::arbiters::{Arbiters, died};
+use crate::host::{Census, Engine, Numbering};
+use crate::outbox::Harvest;
+use crate::piece::{Piece, Sieve};
+use crate::plan::Blueprint;
+use crate::rows::Rows;
+use crate::{Error, Tick};
+
+pub(crate) enum Lockstep {
+    /// One worker needs no thread of its own.
+    Inline(Box<Worker>),
+    Threads {
+        workers: Vec<Addr<Worker>>,
+        _arbiters: Arbiters,
+    },
+}
+
+impl Actor for Worker {
+    type Context = actix::Context<Self>;
+}
+
+struct Job(Box<dyn FnOnce(&mut Worker) + Send>);
+
+impl Message for Job {
+    type Result = ();
+}
+
+impl Handler<Job> for Worker {
+    type Result = ();
+
+    fn handle(&mut self, Job(job): Job, _: &mut Self::Context) {
+        job(self);
+    }
+}
+
+impl Lockstep {
+    pub fn new(
+        blueprint: &Arc<Blueprint>,
+        rows: &Rows,
+        numbering: Numbering,
+        threads: usize,
+    ) -> Result<Self, Error> {
+        let mut workers = Worker::crew(blueprint, rows, &numbering, threads);
+        if threads == 1 {
+            return Ok(Self::Inline(Box::new(workers.remove(0))));
+        }
+        let arbiters = Arbiters::start(threads)?;
+        let workers = workers.into_iter().zip(&arbiters.handles);
+        let workers =
+            workers.map(|(worker, arbiter)| Worker::start_in_arbiter(arbiter, |_| worker)).collect();
+        Ok(Self::Threads { workers, _arbiters: arbiters })
+    }
+
+    /// Runs `job` on every worker at once, and waits for all of them.
+    fn each<T: Send + 'static>(
+        &mut self,
+        job: impl Fn(&mut Worker) -> T + Send + Sync + 'static,
+    ) -> Result<Vec<T>, Error> {
+        let workers = match self {
+            Self::Inline(worker) => return Ok(vec![job(worker)]),
+            Self::Threads { workers, .. } => workers,
+        };
+        let job = Arc::new(job);
+        let ask = |worker: &Addr<Worker>| {
+            let (job, (reply, answer)) = (job.clone(), bounded(1));
+            worker.do_send(Job(Box::new(move |worker| drop(reply.send(job(worker))))));
+            answer
+        };
+        let answers: Vec<Receiver<T>> = workers.iter().map(ask).collect();
+        answers.iter().map(|answer| answer.recv().map_err(|_| died())).collect()
+    }
+}
+
+impl Engine for Lockstep {
+    fn found(&mut self) -> Result<(), Error> {
+        self.each(Worker::found)?.into_iter().collect()
+    }
+
+    fn restore(&mut self, pieces: Vec<Piece>) -> Result<(), Error> {
+        self.each(move |worker| pieces.iter().try_for_each(|piece| worker.restore(piece)))?
+            .into_iter()
+            .collect()
+    }
+
+    fn advance(&mut self, next: Tick, until: Tick, deadline: Option<Instant>) -> Result<Tick, Error> {
+        let reached = self.each(move |worker| worker.advance(next, until, deadline))?;
+        reached.into_iter().try_fold(next, |_, reached| reached)
+    }
+
+    fn reap(&mut self) -> Result<Vec<Harvest>, Error> {
+        self.each(|worker| worker.outbox.reap())
+    }
+
+    fn census(&mut self, now: Tick) -> Result<Census, Error> {
+        let mut whole = Census::default();
+        for part in self.each(move |worker| worker.census(now))? {
+            whole.tally.merge(&part.tally);
+            whole.in_flight += part.in_flight;
+        }
+        Ok(whole)
+    }
+
+    fn sift(&mut self, sieve: &mut Sieve) -> Result<(), Error> {
+        let pattern = sieve.fork();
+        self.each(move |worker| worker.sift(pattern.fork()))?.into_iter().for_each(|part| sieve.join(part));
+        Ok(())
+    }
+
+    fn numbering(&mut self) -> Result<Numbering, Error> {
+        Ok(self.each(|worker| worker.numbering.clone())?.remove(0))
+    }
+}

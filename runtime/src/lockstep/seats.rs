@@ -1,0 +1,77 @@
+//! Where a shard keeps its minds.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use crate::mind::{Fate, Mind};
+use crate::{Agent, NpcId};
+
+/// Founders sit in an array. Spawned agents sit in a table, since ids are never reused and an
+/// array would grow with every agent that has ever been.
+pub(super) struct Seats<A: Agent> {
+    pub range: Range<u32>,
+    founders: Vec<Option<Mind<A>>>,
+    newcomers: HashMap<u32, Mind<A>>,
+}
+
+impl<A: Agent> Seats<A> {
+    pub fn new(range: Range<u32>) -> Self {
+        Self { founders: Vec::with_capacity(range.len()), range, newcomers: HashMap::default() }
+    }
+
+    #[inline(always)]
+    fn seat(&self, id: NpcId) -> usize {
+        id.index().wrapping_sub(self.range.start) as usize
+    }
+
+    pub fn insert(&mut self, id: NpcId, mind: Mind<A>) {
+        let seat = self.seat(id);
+        if !self.range.contains(&id.index()) {
+            self.newcomers.insert(id.index(), mind);
+            return;
+        }
+        if self.founders.len() <= seat {
+            self.founders.resize_with(seat + 1, || None);
+        }
+        self.founders[seat] = Some(mind);
+    }
+
+    #[inline(always)]
+    pub fn get(&mut self, id: NpcId) -> Option<&mut Mind<A>> {
+        let seat = self.seat(id);
+        match self.founders.get_mut(seat) {
+            Some(seat) => seat.as_mut(),
+            None => self.newcomers.get_mut(&id.index()),
+        }
+    }
+
+    /// Runs `wake` on a mind, and tells whether there was one.
+    #[inline(always)]
+    pub fn wake(&mut self, id: NpcId, wake: impl FnOnce(&mut Mind<A>) -> Fate) -> bool {
+        let Some(mind) = self.get(id) else { return false };
+        if wake(mind) == Fate::Gone {
+            self.remove(id);
+        }
+        true
+    }
+
+    #[cold]
+    fn remove(&mut self, id: NpcId) {
+        let seat = self.seat(id);
+        match self.founders.get_mut(seat) {
+            Some(seat) => *seat = None,
+            None => drop(self.newcomers.remove(&id.index())),
+        }
+    }
+
+    /// Every mind whose index is in `indexes`, in no particular order.
+    pub fn iter(&self, indexes: Range<u32>) -> impl Iterator<Item = (u32, &Mind<A>)> {
+        let seated = indexes.start.max(self.range.start)..indexes.end.min(self.range.end);
+        let founders = seated.filter_map(|index| {
+            Some((index, self.founders.get((index - self.range.start) as usize)?.as_ref()?))
+        });
+        let newcomers = self.newcomers.iter().map(|(&index, mind)| (index, mind));
+        founders.chain(newcomers.filter(move |(index, _)| indexes.contains(index)))
+    }
+}

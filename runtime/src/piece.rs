@@ -1,0 +1,113 @@
+//! The stored form of a world, and the digest of that form.
+//!
+//! A world is a set of pieces, each filed under an agent. No piece holds a trace of shards,
+//! regions or hosts, so a world saved by any host resumes on any other.
+
+use std::fmt;
+use std::ops::{Range, RangeInclusive};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::{Error, KindId, NpcId};
+
+pub(crate) type Ids = RangeInclusive<NpcId>;
+
+pub(crate) const EVERYONE: Ids = NpcId(0)..=NpcId(u32::MAX);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Part {
+    /// The agent, with its timers.
+    Mind,
+    Body,
+    /// A letter on its way to the agent.
+    Letter,
+    /// A signal or survey that the agent has asked for.
+    Call,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Piece {
+    pub id: NpcId,
+    pub part: Part,
+    pub bytes: Vec<u8>,
+}
+
+/// Takes in the pieces of a world, in any order.
+pub(crate) struct Sieve {
+    pub ids: Ids,
+    pub digest: Digest,
+    /// `None` when only the digest is wanted.
+    pub kept: Option<Vec<Piece>>,
+    scratch: Vec<u8>,
+}
+
+impl Sieve {
+    pub fn new(ids: Ids, keep: bool) -> Self {
+        Self { ids, digest: Digest(0), kept: keep.then(Vec::new), scratch: Vec::new() }
+    }
+
+    /// A sieve that wants the same pieces, for another thread to fill.
+    pub fn fork(&self) -> Self {
+        Self::new(self.ids.clone(), self.kept.is_some())
+    }
+
+    pub fn join(&mut self, other: Self) {
+        self.digest.0 = self.digest.0.wrapping_add(other.digest.0);
+        if let (Some(kept), Some(more)) = (&mut self.kept, other.kept) {
+            kept.extend(more);
+        }
+    }
+
+    /// The indexes of `kind` that are wanted.
+    pub fn indexes(&self, kind: KindId) -> Range<u32> {
+        let first = NpcId::new(kind, 0).max(*self.ids.start());
+        let last = NpcId::new(kind, NpcId::LIMIT).min(*self.ids.end());
+        if first <= last { first.index()..last.index() + 1 } else { 0..0 }
+    }
+
+    pub fn offer(&mut self, id: NpcId, part: Part, value: &impl Serialize) {
+        if !self.ids.contains(&id) {
+            return;
+        }
+        self.scratch.clear();
+        postcard::to_io(value, &mut self.scratch).expect(SERIALISES);
+        self.digest.add(id, part, &self.scratch);
+        if let Some(kept) = &mut self.kept {
+            kept.push(Piece { id, part, bytes: self.scratch.clone() });
+        }
+    }
+}
+
+const SERIALISES: &str = "an agent, its timers and its letters must serialise with postcard";
+
+pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(value).expect(SERIALISES)
+}
+
+pub(crate) fn decode<T: DeserializeOwned>(what: &'static str, bytes: &[u8]) -> Result<T, Error> {
+    let (value, rest) = postcard::take_from_bytes(bytes).map_err(|source| Error::State { what, source })?;
+    if rest.is_empty() {
+        Ok(value)
+    } else {
+        Err(Error::State { what, source: postcard::Error::DeserializeBadEncoding })
+    }
+}
+
+/// A fingerprint of a world: the wrapping sum of the hashes of its minds, timers, bodies and
+/// letters in flight. It prints as 16 hexadecimal digits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Digest(pub u64);
+
+impl Digest {
+    fn add(&mut self, id: NpcId, part: Part, bytes: &[u8]) {
+        self.0 = self.0.wrapping_add(xxh3_64_with_seed(bytes, u64::from(id.0) << 8 | part as u64));
+    }
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:016x}", self.0)
+    }
+}

@@ -1,0 +1,108 @@
+//! What a world starts from.
+
+use std::sync::Arc;
+
+use townsfolk_spatial::{Body, Length, Physics, Space};
+
+use crate::kind::{AnyKind, Kind};
+use crate::rows::Rows;
+use crate::{Agent, Clock, KindId, NpcId, Trace};
+
+/// The generator behind every agent's chances. Unlike `StdRng`, its stream never changes.
+pub type Rng = rand_pcg::Pcg32;
+
+/// Where contacts come from.
+#[derive(Clone)]
+pub enum Ground {
+    /// Bodies move in a space, and meet when they are near.
+    Plane {
+        /// The space.
+        space: Space,
+        /// The distance of a contact. It must [fit](Space::fits) the space.
+        radius: Length,
+        /// The most bodies that one body notices in a tick; at least 1.
+        crowd: usize,
+    },
+    /// Bodies stay still, and meet as a trace says.
+    Trace(Arc<Trace>),
+}
+
+/// What every agent may read of its world.
+#[derive(Clone)]
+pub(crate) struct Setting {
+    pub seed: u64,
+    pub clock: Clock,
+    pub space: Space,
+    /// The name of each kind.
+    pub kinds: Vec<&'static str>,
+}
+
+/// The ground, the kinds of agent with their rules, and how to make the first agents.
+pub struct Plan {
+    pub(crate) blueprint: Blueprint,
+    pub(crate) rows: Rows,
+}
+
+/// The part of a plan that threads share.
+pub(crate) struct Blueprint {
+    pub setting: Setting,
+    pub physics: Physics,
+    pub trace: Option<Arc<Trace>>,
+    pub kinds: Vec<Arc<dyn AnyKind>>,
+    pub mailbox: u32,
+}
+
+impl Plan {
+    /// How many letters may wait for one agent, unless [`Plan::mailbox`] says otherwise.
+    pub const MAILBOX: u32 = 4096;
+
+    /// A plan with no kinds yet.
+    pub fn new(seed: u64, clock: Clock, ground: Ground) -> Self {
+        let (space, radius, crowd, trace) = match ground {
+            Ground::Plane { space, radius, crowd } => (space, radius, crowd, None),
+            Ground::Trace(trace) => (Space::new(1.0, 1.0, false), Length::default(), 1, Some(trace)),
+        };
+        let physics = Physics { space, radius, crowd, seed, tick_seconds: clock.tick_seconds() };
+        let setting = Setting { seed, clock, space, kinds: Vec::new() };
+        let blueprint = Blueprint { setting, physics, trace, kinds: Vec::new(), mailbox: Self::MAILBOX };
+        Self { blueprint, rows: Rows::default() }
+    }
+
+    /// Adds a kind, with `count` agents to begin with.
+    ///
+    /// `create` makes the agent of an index, and its body if it has one. It may run on any thread
+    /// and in any order, so it must take its chances from the generator that it is given.
+    ///
+    /// # Panics
+    /// If the kind's name is taken, or there are more kinds or agents than ids.
+    pub fn add<A: Agent>(
+        &mut self,
+        rules: A::Rules,
+        count: u32,
+        create: impl Fn(u32, &A::Rules, &mut Rng) -> (A, Option<Body>) + Send + Sync + 'static,
+    ) -> KindId {
+        let Blueprint { setting, kinds, .. } = &mut self.blueprint;
+        assert!(!setting.kinds.contains(&A::KIND), "two kinds are named `{}`", A::KIND);
+        assert!(kinds.len() < KindId::LIMIT && count <= NpcId::LIMIT, "too many kinds or agents");
+        let id = KindId(kinds.len() as u8);
+        setting.kinds.push(A::KIND);
+        kinds.push(Arc::new(Kind {
+            id,
+            seed: setting.seed,
+            rules,
+            founders: count,
+            create: Box::new(create),
+        }));
+        id
+    }
+
+    /// Sets how many letters may wait for one agent. Any more are dropped, and counted.
+    pub fn mailbox(&mut self, letters: u32) {
+        self.blueprint.mailbox = letters;
+    }
+
+    /// Keeps the rows of type `R` that agents record, until they are [taken](crate::World::take).
+    pub fn record<R: Send + 'static>(&mut self) {
+        self.rows.open::<R>();
+    }
+}

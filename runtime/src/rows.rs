@@ -1,0 +1,75 @@
+//! Rows that agents record, kept in one table for each type.
+
+use std::any::Any;
+
+use crate::{NpcId, Tick};
+
+/// Something that an agent recorded.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Row<R> {
+    /// When.
+    pub tick: Tick,
+    /// Who.
+    pub agent: NpcId,
+    /// What.
+    pub value: R,
+}
+
+trait Table: Any + Send {
+    fn empty(&self) -> Box<dyn Table>;
+    fn absorb(&mut self, other: Box<dyn Table>);
+}
+
+impl<R: Send + 'static> Table for Vec<Row<R>> {
+    fn empty(&self) -> Box<dyn Table> {
+        Box::new(Self::new())
+    }
+
+    fn absorb(&mut self, other: Box<dyn Table>) {
+        self.append(&mut (other as Box<dyn Any>).downcast::<Self>().expect("tables come in one order"));
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Rows(Vec<Box<dyn Table>>);
+
+impl Rows {
+    pub fn open<R: Send + 'static>(&mut self) {
+        if self.table::<R>().is_none() {
+            self.0.push(Box::new(Vec::<Row<R>>::new()));
+        }
+    }
+
+    #[inline]
+    fn table<R: 'static>(&mut self) -> Option<&mut Vec<Row<R>>> {
+        self.0.iter_mut().find_map(|table| (&mut **table as &mut dyn Any).downcast_mut())
+    }
+
+    #[inline]
+    pub fn push<R: 'static>(&mut self, tick: Tick, agent: NpcId, value: R) {
+        if let Some(table) = self.table() {
+            table.push(Row { tick, agent, value });
+        }
+    }
+
+    /// The rows of one type by tick and agent, which is the same order on any number of threads.
+    pub fn take<R: 'static>(&mut self) -> Vec<Row<R>> {
+        let mut rows = self.table().map(std::mem::take).unwrap_or_default();
+        rows.sort_by_key(|row| (row.tick, row.agent));
+        rows
+    }
+
+    /// The same tables, with no rows.
+    pub fn empty(&self) -> Self {
+        Self(self.0.iter().map(|table| table.empty()).collect())
+    }
+
+    pub fn take_all(&mut self) -> Self {
+        let empty = self.empty();
+        std::mem::replace(self, empty)
+    }
+
+    pub fn absorb(&mut self, other: Self) {
+        self.0.iter_mut().zip(other.0).for_each(|(table, other)| table.absorb(other));
+    }
+}

@@ -1,0 +1,215 @@
+//! A running world, whichever host it is on.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use townsfolk_spatial::Body;
+
+use crate::checkpoint::{self, Header, StoredKind};
+use crate::host::{Census, Engine, Numbering};
+use crate::live::Live;
+use crate::lockstep::Lockstep;
+use crate::mind::Mind;
+use crate::piece::{EVERYONE, Ids, Part, Piece, Sieve, decode};
+use crate::plan::Blueprint;
+use crate::rows::Rows;
+use crate::{
+    Agent, Checkpoint, Clock, Digest, Error, Host, KindId, Letters, NpcId, Panic, Plan, Row, Tally, Tick,
+};
+
+/// A world is saved in at most this many slices of each kind, so saving needs little memory...
+const SLICES: u32 = 64;
+/// ...unless a slice would hold fewer agents than this.
+const SMALLEST_SLICE: u32 = 16_384;
+
+/// Agents, bodies and letters at one tick. Dropping it joins its threads.
+pub struct World {
+    blueprint: Arc<Blueprint>,
+    engine: Box<dyn Engine>,
+    /// The first tick that is not yet run.
+    next: Tick,
+    letters: Letters,
+    tally: Tally,
+    rows: Rows,
+    panic: Option<Panic>,
+}
+
+impl World {
+    /// Makes and starts the plan's agents. Tick 0 is still to be run.
+    pub fn new(plan: Plan, host: Host) -> Result<Self, Error> {
+        let numbering = Numbering(plan.blueprint.kinds.iter().map(|kind| kind.founders()).collect());
+        let mut world = Self::empty(plan, host, numbering)?;
+        world.engine.found()?;
+        Ok(world)
+    }
+
+    /// Goes on from a checkpoint. The plan must be the one that the saved world was made from.
+    pub fn resume(plan: Plan, host: Host, mut checkpoint: Checkpoint) -> Result<Self, Error> {
+        let numbering = checkpoint.numbering(&plan.blueprint)?;
+        let mut world = Self::empty(plan, host, numbering)?;
+        while let Some(pieces) = checkpoint.next_slice()? {
+            if pieces.iter().any(|piece| piece.id.kind().index() >= world.blueprint.kinds.len()) {
+                return Err(checkpoint.refuse("it holds an agent of no known kind"));
+            }
+            world.engine.restore(pieces).map_err(|error| checkpoint.refuse(error))?;
+        }
+        let Header { next, letters, tally, .. } = checkpoint.header;
+        Ok(Self { next, letters, tally, ..world })
+    }
+
+    fn empty(Plan { blueprint, rows }: Plan, host: Host, numbering: Numbering) -> Result<Self, Error> {
+        let blueprint = Arc::new(blueprint);
+        let usable = |threads: usize| threads.clamp(1, Host::MAX_THREADS);
+        let engine: Box<dyn Engine> = match host {
+            Host::Lockstep { threads } => {
+                Box::new(Lockstep::new(&blueprint, &rows, numbering, usable(threads))?)
+            }
+            Host::Live { threads, speed } => {
+                Box::new(Live::new(&blueprint, &rows, numbering, usable(threads), speed)?)
+            }
+        };
+        let (letters, tally) = Default::default();
+        Ok(Self { blueprint, engine, next: Tick(0), letters, tally, rows, panic: None })
+    }
+
+    /// The last tick that was run.
+    pub fn now(&self) -> Tick {
+        Tick(self.next.0.saturating_sub(1))
+    }
+
+    /// Converts between ticks and time.
+    pub fn clock(&self) -> Clock {
+        self.blueprint.setting.clock
+    }
+
+    /// Runs every tick up to and including `until`. Ticks in which nothing happens cost nothing.
+    pub fn run_until(&mut self, until: Tick) -> Result<(), Error> {
+        self.run(until, None).map(drop)
+    }
+
+    /// Runs toward `until` for about `budget` of real time, and tells whether it got there. Where
+    /// it pauses changes nothing in a lockstep run.
+    pub fn run_for(&mut self, until: Tick, budget: Duration) -> Result<bool, Error> {
+        self.run(until, Instant::now().checked_add(budget))
+    }
+
+    fn run(&mut self, until: Tick, deadline: Option<Instant>) -> Result<bool, Error> {
+        self.ensure_sound()?;
+        let until = until.min(Tick::LAST);
+        if self.next <= until {
+            let before = self.now();
+            self.next = self.engine.advance(self.next, until, deadline).inspect_err(|error| {
+                if let Error::Panic(panic) = error {
+                    self.panic = Some(panic.clone());
+                }
+            })?;
+            metrics::counter!("townsfolk_ticks_total").increment(self.now().since(before).into());
+            metrics::gauge!("townsfolk_lag_seconds").set(self.lag());
+            self.reap()?;
+        }
+        Ok(self.next > until)
+    }
+
+    fn ensure_sound(&self) -> Result<(), Error> {
+        self.panic.clone().map_or(Ok(()), |panic| Err(panic.into()))
+    }
+
+    /// Gathers what each thread has counted by itself, and publishes it.
+    fn reap(&mut self) -> Result<(), Error> {
+        for harvest in self.engine.reap()? {
+            harvest.letters.publish();
+            harvest.tally.publish();
+            self.letters.merge(&harvest.letters);
+            self.tally.merge(&harvest.tally);
+            self.rows.absorb(harvest.rows);
+        }
+        Ok(())
+    }
+
+    fn settle(&mut self) -> Result<(), Error> {
+        self.ensure_sound()?;
+        self.engine.settle()?;
+        self.reap()
+    }
+
+    /// The furthest that the live host has been behind its clock, in real time.
+    pub fn lag(&self) -> Duration {
+        self.engine.lag()
+    }
+
+    /// Takes the rows of type `R` recorded so far, by tick and then by agent.
+    pub fn take<R: 'static>(&mut self) -> Vec<Row<R>> {
+        self.rows.take()
+    }
+
+    /// What became of the letters so far, and every counter, with each agent's census added.
+    pub fn accounts(&mut self) -> Result<(Letters, Tally), Error> {
+        self.settle()?;
+        let Census { mut tally, in_flight } = self.engine.census(self.now())?;
+        tally.merge(&self.tally);
+        Ok((Letters { in_flight, ..self.letters }, tally))
+    }
+
+    /// The counters of [`World::accounts`].
+    pub fn tally(&mut self) -> Result<Tally, Error> {
+        Ok(self.accounts()?.1)
+    }
+
+    /// The fingerprint of the world as it is now.
+    pub fn digest(&mut self) -> Result<Digest, Error> {
+        Ok(self.sift(EVERYONE, false)?.digest)
+    }
+
+    fn sift(&mut self, ids: Ids, keep: bool) -> Result<Sieve, Error> {
+        self.settle()?;
+        let mut sieve = Sieve::new(ids, keep);
+        self.engine.sift(&mut sieve)?;
+        Ok(sieve)
+    }
+
+    fn pieces(&mut self, ids: Ids) -> Result<Vec<Piece>, Error> {
+        let mut pieces = self.sift(ids, true)?.kept.unwrap_or_default();
+        pieces.sort_unstable();
+        Ok(pieces)
+    }
+
+    /// A copy of every agent of kind `A`, in order of id.
+    pub fn agents<A: Agent>(&mut self) -> Result<Vec<(NpcId, A)>, Error> {
+        let Some(kind) = self.blueprint.setting.kinds.iter().position(|&kind| kind == A::KIND) else {
+            return Ok(Vec::new());
+        };
+        let kind = KindId(kind as u8);
+        let pieces = self.pieces(NpcId::new(kind, 0)..=NpcId::new(kind, NpcId::LIMIT))?;
+        let minds = pieces.iter().filter(|piece| piece.part == Part::Mind);
+        minds.map(|piece| Ok((piece.id, decode::<Mind<A>>(A::KIND, &piece.bytes)?.agent))).collect()
+    }
+
+    /// A copy of an agent's body, if it has one.
+    pub fn body(&mut self, id: NpcId) -> Result<Option<Body>, Error> {
+        let pieces = self.pieces(id..=id)?;
+        pieces
+            .iter()
+            .find(|piece| piece.part == Part::Body)
+            .map(|piece| decode("a body", &piece.bytes))
+            .transpose()
+    }
+
+    /// Writes a checkpoint, whole or not at all. `scenario` is stored with it, for whoever must
+    /// make the plan again.
+    pub fn save(&mut self, path: &Path, scenario: &[u8]) -> Result<(), Error> {
+        self.settle()?;
+        let Numbering(counts) = self.engine.numbering()?;
+        let kinds = StoredKind::list(&self.blueprint, &counts);
+        let (next, letters, tally) = (self.next, self.letters, self.tally.clone());
+        let header = Header { scenario: scenario.to_vec(), next, kinds, letters, tally };
+        let slices = counts.into_iter().enumerate().flat_map(|(kind, count)| {
+            let size = count.div_ceil(SLICES).max(SMALLEST_SLICE);
+            let id = move |index: u32| NpcId::new(KindId(kind as u8), index);
+            // The last slice takes the letters to agents that never were.
+            let last = move |first: u32| if first + size >= count { NpcId::LIMIT } else { first + size - 1 };
+            (0..count.max(1)).step_by(size as usize).map(move |first| id(first)..=id(last(first)))
+        });
+        checkpoint::write(path, &header, slices.map(|ids| self.pieces(ids)))
+    }
+}

@@ -1,0 +1,190 @@
+//! The bodies of one region, in columns.
+//!
+//! What every tick reads lies in columns by *slot*, kept roughly in the order of the grid. The rest
+//! lies in a [`Walker`] that never moves, so that re-sorting the slots touches no hash table.
+
+use foldhash::{HashMap, HashSet};
+
+use crate::body::Stride;
+use crate::{Body, BodyId, Gait, Look, Point, Subscription};
+
+/// The part of a body that only steering reads.
+#[derive(Default)]
+pub(crate) struct Walker {
+    pub gait: Gait,
+    pub speed: f32,
+    pub slot: u32,
+}
+
+/// What a region knows of a body just beyond its edge.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Ghost {
+    pub id: BodyId,
+    /// Shifted by the size of the space when it lies across a seam.
+    pub at: Point,
+    pub before: Point,
+    pub look: Look,
+}
+
+/// Ghosts follow the region's own bodies in the first five columns, and are absent from the others.
+#[derive(Default)]
+pub(crate) struct Bodies {
+    pub id: Vec<BodyId>,
+    pub x: Vec<i32>,
+    pub y: Vec<i32>,
+    pub before: Vec<Point>,
+    pub look: Vec<Look>,
+    pub dx: Vec<f32>,
+    pub dy: Vec<f32>,
+    pub step: Vec<f32>,
+    pub turn: Vec<f32>,
+    pub left: Vec<u32>,
+    pub subscription: Vec<Subscription>,
+    pub halted: Vec<bool>,
+    walker: Vec<u32>,
+    walkers: Vec<Walker>,
+    vacant: Vec<u32>,
+    by_id: HashMap<BodyId, u32>,
+    /// Those that have appeared since the last tick. It may name some that are gone.
+    pub fresh: HashSet<BodyId>,
+    /// Whether all of them have, which spares a set of a million ids at the start.
+    pub all_fresh: bool,
+    pub followers: HashMap<BodyId, BodyId>,
+}
+
+/// Runs `$action` on each column that ghosts share, or on every column.
+macro_rules! each_column {
+    (shared $bodies:ident, |$column:ident| $action:expr) => {
+        each_column!($bodies, [id, x, y, before, look], $column, $action)
+    };
+    (all $bodies:ident, |$column:ident| $action:expr) => {
+        each_column!(shared $bodies, |$column| $action);
+        each_column!($bodies, [dx, dy, step, turn, left, subscription, halted, walker], $column, $action)
+    };
+    ($bodies:ident, [$($name:ident),*], $column:ident, $action:expr) => {
+        $({ let $column = &mut $bodies.$name; $action; })*
+    };
+}
+
+impl Bodies {
+    /// How many are the region's own.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.walker.len()
+    }
+
+    #[inline]
+    pub fn at(&self, slot: usize) -> Point {
+        Point { x: self.x[slot], y: self.y[slot] }
+    }
+
+    pub fn place(&mut self, slot: usize, at: Point) {
+        (self.x[slot], self.y[slot]) = (at.x, at.y);
+    }
+
+    pub fn slot(&self, id: BodyId) -> Option<usize> {
+        self.by_id.get(&id).map(|&walker| self.walkers[walker as usize].slot as usize)
+    }
+
+    pub fn walker(&mut self, slot: usize) -> &mut Walker {
+        &mut self.walkers[self.walker[slot] as usize]
+    }
+
+    pub fn set_gait(&mut self, slot: usize, gait: Gait) {
+        match gait {
+            Gait::Follow { leader, .. } => self.followers.insert(self.id[slot], leader),
+            _ if self.followers.is_empty() => None,
+            _ => self.followers.remove(&self.id[slot]),
+        };
+        self.walker(slot).gait = gait;
+    }
+
+    pub fn set_fresh(&mut self, slot: usize, fresh: bool) {
+        if self.len() == 1 {
+            self.all_fresh = fresh;
+        } else if self.all_fresh && !fresh {
+            self.all_fresh = false;
+            self.fresh.extend(&self.id);
+            self.fresh.remove(&self.id[slot]);
+        } else if fresh && !self.all_fresh {
+            self.fresh.insert(self.id[slot]);
+        }
+    }
+
+    /// Adds a body that stands until it is steered, and returns its slot.
+    pub fn push(&mut self, id: BodyId, body: Body, before: Point) -> usize {
+        self.drop_ghosts();
+        let slot = self.len();
+        let walker = self.vacant.pop().unwrap_or_else(|| {
+            self.walkers.push(Walker::default());
+            self.walkers.len() as u32 - 1
+        });
+        self.walkers[walker as usize] = Walker { gait: Gait::Stand, speed: body.speed, slot: slot as u32 };
+        self.by_id.insert(id, walker);
+        self.push_ghost(Ghost { id, at: body.at, before, look: body.look });
+        self.dx.push(body.heading[0]);
+        self.dy.push(body.heading[1]);
+        self.step.push(0.0);
+        self.turn.push(0.0);
+        self.left.push(0);
+        self.subscription.push(body.subscription);
+        self.halted.push(body.halted);
+        self.walker.push(walker);
+        self.set_gait(slot, body.gait);
+        self.set_fresh(slot, body.fresh);
+        slot
+    }
+
+    pub fn push_ghost(&mut self, ghost: Ghost) {
+        self.id.push(ghost.id);
+        self.x.push(ghost.at.x);
+        self.y.push(ghost.at.y);
+        self.before.push(ghost.before);
+        self.look.push(ghost.look);
+    }
+
+    pub fn drop_ghosts(&mut self) {
+        let len = self.len();
+        each_column!(shared self, |column| column.truncate(len));
+    }
+
+    pub fn get(&self, slot: usize) -> Body {
+        let walker = &self.walkers[self.walker[slot] as usize];
+        Body {
+            at: self.at(slot),
+            speed: walker.speed,
+            gait: walker.gait.clone(),
+            halted: self.halted[slot],
+            look: self.look[slot],
+            subscription: self.subscription[slot],
+            heading: [self.dx[slot], self.dy[slot]],
+            stride: Some(Stride { step: self.step[slot], left: self.left[slot] }),
+            fresh: self.all_fresh || self.fresh.contains(&self.id[slot]),
+        }
+    }
+
+    /// Removes the body in `slot`, which the last body then takes.
+    pub fn swap_remove(&mut self, slot: usize) {
+        self.drop_ghosts();
+        self.set_gait(slot, Gait::Stand);
+        self.by_id.remove(&self.id[slot]);
+        self.vacant.push(self.walker[slot]);
+        each_column!(all self, |column| column.swap_remove(slot));
+        if slot < self.len() {
+            self.walker(slot).slot = slot as u32;
+        }
+    }
+
+    /// Puts the body of slot `order[i]` in slot `i`.
+    pub fn reorder(&mut self, order: &[u32]) {
+        fn gather<T: Copy>(column: &mut [T], order: &[u32]) {
+            let sorted: Vec<T> = order.iter().map(|&from| column[from as usize]).collect();
+            column.copy_from_slice(&sorted);
+        }
+        self.drop_ghosts();
+        each_column!(all self, |column| gather(column, order));
+        for (slot, &walker) in self.walker.iter().enumerate() {
+            self.walkers[walker as usize].slot = slot as u32;
+        }
+    }
+}

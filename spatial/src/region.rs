@@ -1,0 +1,214 @@
+//! The bodies of one strip of a space, and the steps of their tick.
+
+use crate::bodies::Bodies;
+use crate::contacts::Scene;
+use crate::grid::Grid;
+use crate::{
+    Body, BodyId, Border, Filter, Length, Neighbour, Order, Point, Space, Strips, Subscription, border,
+    motion,
+};
+
+/// Slots are put back in the grid's order once a body may have walked this many contact radii.
+const DRIFT: f64 = 24.0;
+
+/// What all the regions of one space agree on.
+#[derive(Clone, Copy, Debug)]
+pub struct Physics {
+    /// The space.
+    pub space: Space,
+    /// Bodies this near each other are in contact. It must [fit](Space::fits) the space.
+    pub radius: Length,
+    /// The most bodies that one body notices in a tick; at least 1.
+    pub crowd: usize,
+    /// The seed of every draw.
+    pub seed: u64,
+    /// The length of a tick.
+    pub tick_seconds: f64,
+}
+
+/// Holds the bodies of one strip. A tick is [`step`](Self::step), [`export`](Self::export),
+/// [`import`](Self::import) and then any queries; bodies are changed only between ticks.
+pub struct Region {
+    physics: Physics,
+    strips: Strips,
+    number: usize,
+    bodies: Bodies,
+    grid: Grid,
+    /// How far slots may be out of order, in contact radii.
+    drift: f64,
+    /// The highest speed that any body has had.
+    fastest: f32,
+}
+
+impl Region {
+    /// Region `number` of `count`, with no bodies.
+    ///
+    /// # Panics
+    /// If the contact radius does not fit the space, or the crowd limit is 0.
+    pub fn new(physics: Physics, count: usize, number: usize) -> Self {
+        assert!(physics.space.fits(physics.radius), "a wrapped space must be over two contact radii wide");
+        assert!(physics.crowd > 0, "a body must be able to notice one other");
+        let (bodies, grid, strips) = (Bodies::default(), Grid::default(), Strips::new(physics.space, count));
+        Self { physics, strips, number, bodies, grid, drift: DRIFT, fastest: 0.0 }
+    }
+
+    /// Adds a body, whose id must be new to the space.
+    pub fn insert(&mut self, id: BodyId, mut body: Body) {
+        body.at = self.physics.space.contain(body.at);
+        self.admit(id, body, Point::NOWHERE);
+    }
+
+    fn admit(&mut self, id: BodyId, body: Body, before: Point) {
+        let stride = body.stride;
+        self.fastest = self.fastest.max(body.speed);
+        let slot = self.bodies.push(id, body, before);
+        match stride {
+            Some(stride) => motion::take(&mut self.bodies, slot, &self.physics, stride),
+            None => motion::steer(&mut self.bodies, slot, &self.physics),
+        }
+    }
+
+    /// Removes a body, if it is here.
+    pub fn remove(&mut self, id: BodyId) {
+        if let Some(slot) = self.bodies.slot(id) {
+            self.bodies.swap_remove(slot);
+        }
+    }
+
+    /// Changes a body, if it is here.
+    pub fn order(&mut self, id: BodyId, order: Order) {
+        let bodies = &mut self.bodies;
+        let Some(slot) = bodies.slot(id) else { return };
+        match order {
+            Order::Look(look) => return bodies.look[slot] = look,
+            Order::Subscribe(subscription) => return bodies.subscription[slot] = subscription,
+            Order::Gait(gait) => bodies.set_gait(slot, gait),
+            Order::Speed(speed) => {
+                (bodies.walker(slot).speed, self.fastest) = (speed, self.fastest.max(speed))
+            }
+            Order::Halt => bodies.halted[slot] = true,
+            Order::Proceed => bodies.halted[slot] = false,
+            Order::Teleport(to) => {
+                bodies.place(slot, self.physics.space.contain(to));
+                bodies.set_fresh(slot, true);
+            }
+        }
+        motion::steer(bodies, slot, &self.physics);
+    }
+
+    /// How a body looks and where it is, if it is here.
+    pub fn find(&self, id: BodyId) -> Option<Neighbour> {
+        self.bodies.slot(id).map(|slot| self.scene(0).neighbour(slot))
+    }
+
+    /// A body's subscription, if it is here.
+    pub fn subscription(&self, id: BodyId) -> Option<Subscription> {
+        self.bodies.slot(id).map(|slot| self.bodies.subscription[slot])
+    }
+
+    /// A copy of each body whose id passes `wanted`, in no particular order.
+    pub fn bodies(&self, wanted: impl Fn(BodyId) -> bool) -> impl Iterator<Item = (BodyId, Body)> {
+        let ids = self.bodies.id[..self.bodies.len()].iter().enumerate();
+        ids.filter(move |&(_, &id)| wanted(id)).map(|(slot, &id)| (id, self.bodies.get(slot)))
+    }
+
+    /// Moves every body by one tick, and calls `arrived` for each that ends a [`crate::Gait::GoTo`].
+    /// Tick 0 is the starting position, so nothing moves in it.
+    pub fn step(&mut self, tick: u32, arrived: impl FnMut(BodyId, Point)) {
+        self.bodies.drop_ghosts();
+        self.tidy();
+        if tick > 0 {
+            motion::step(&mut self.bodies, &self.physics, tick, arrived);
+        }
+        if std::mem::take(&mut self.bodies.all_fresh) {
+            self.bodies.before.fill(Point::NOWHERE);
+        }
+        for id in std::mem::take(&mut self.bodies.fresh) {
+            if let Some(slot) = self.bodies.slot(id) {
+                self.bodies.before[slot] = Point::NOWHERE;
+            }
+        }
+    }
+
+    /// Now and then sorts the slots by cell, so that neighbours in space are neighbours in memory.
+    fn tidy(&mut self) {
+        let walked = f64::from(self.fastest) * self.physics.tick_seconds / self.physics.radius.units();
+        self.drift += if walked.is_nan() { 0.0 } else { walked.min(DRIFT / 16.0) };
+        if self.drift >= DRIFT {
+            self.drift = 0.0;
+            self.grid.rebuild(&self.bodies.x, &self.bodies.y, self.physics.radius);
+            self.bodies.reorder(&self.grid.slots);
+        }
+    }
+
+    /// Fills one border for each region, this one too, and calls `moved` with the new region of
+    /// each body that leaves.
+    pub fn export(&mut self, borders: &mut [impl AsMut<Border>], moved: impl FnMut(BodyId, usize)) {
+        border::export(&mut self.bodies, &self.strips, self.number, self.physics.radius, borders, moved);
+    }
+
+    /// Empties the borders that were sent here, and builds the index.
+    pub fn import(&mut self, borders: &mut [impl AsMut<Border>]) {
+        for (id, body, before) in borders.iter_mut().flat_map(|border| border.as_mut().migrants.drain(..)) {
+            self.admit(id, body, before);
+        }
+        for ghost in borders.iter_mut().flat_map(|border| border.as_mut().ghosts.drain(..)) {
+            self.bodies.push_ghost(ghost);
+        }
+        self.grid.rebuild(&self.bodies.x, &self.bodies.y, self.physics.radius);
+    }
+
+    fn scene(&self, tick: u32) -> Scene<'_> {
+        Scene { bodies: &self.bodies, grid: &self.grid, physics: &self.physics, tick }
+    }
+
+    /// Calls `report` once for each subscriber that has contacts, with those in order of id.
+    #[inline]
+    pub fn contacts(&self, tick: u32, report: impl FnMut(BodyId, &[Neighbour])) {
+        self.scene(tick).contacts(report);
+    }
+
+    /// Visits each of this region's own bodies that is within `radius` of `centre` and passes `filter`.
+    pub fn within(&self, centre: Point, radius: Length, filter: Filter, mut visit: impl FnMut(Neighbour)) {
+        let (space, scene) = (self.physics.space, self.scene(0));
+        let centre = space.contain(centre);
+        let mut consider = |slot: usize| {
+            if slot < self.bodies.len() && filter.passes(self.bodies.look[slot]) {
+                visit(scene.neighbour(slot));
+            }
+        };
+        if space.fits(radius) {
+            for image in space.images(centre, radius) {
+                self.grid.within(image, radius, |slot| consider(slot as usize));
+            }
+        } else {
+            let is_near =
+                |&slot: &usize| space.distance_squared(centre, self.bodies.at(slot)) <= radius.squared();
+            (0..self.bodies.len()).filter(is_near).for_each(consider);
+        }
+    }
+
+    /// The bodies that any body here is following, each once.
+    pub fn leaders(&self) -> Vec<BodyId> {
+        let mut leaders: Vec<BodyId> = self.bodies.followers.values().copied().collect();
+        leaders.sort_unstable();
+        leaders.dedup();
+        leaders
+    }
+
+    /// Sends each follower toward its leader, if `whereabouts` knows where that is.
+    pub fn pursue(&mut self, whereabouts: impl Fn(BodyId) -> Option<Point>) {
+        let followers = std::mem::take(&mut self.bodies.followers);
+        for (&follower, &leader) in &followers {
+            if let (Some(slot), Some(at)) = (self.bodies.slot(follower), whereabouts(leader)) {
+                motion::pursue(&mut self.bodies, slot, &self.physics, at);
+            }
+        }
+        self.bodies.followers = followers;
+    }
+
+    /// The first tick after `tick` that moves a body or may report a contact, if no region changes.
+    pub fn next_due(&self, tick: u32) -> Option<u32> {
+        if motion::is_astir(&self.bodies) { Some(tick + 1) } else { self.scene(tick).next_period() }
+    }
+}

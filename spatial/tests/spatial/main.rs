@@ -1,0 +1,5 @@
+//! Contacts against brute force, and each gait against its description.
+
+mod contacts;
+mod gaits;
+mod plane;
