@@ -63,7 +63,7 @@ impl From<BodyId> for NpcId {
 
 impl fmt::Display for NpcId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}-{}", self.kind().0, self.index())
+        write!(f, "k{}n{}", self.kind().0, self.index())
     }
 }
 
@@ -92,6 +92,6 @@ impl Serial {
 
 impl fmt::Display for Serial {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}-{}", self.creator, self.number)
+        write!(f, "{}s{}", self.creator, self.number)
     }
 }

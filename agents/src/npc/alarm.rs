@@ -1,0 +1,54 @@
+//! A witness runs to the nearest guardian, tells it at once, and goes back to its routine.
+
+use serde::{Deserialize, Serialize};
+use townsfolk_runtime::{Gait, Order, Point, Serial};
+
+use super::conversation::Ending;
+use super::{Cx, Npc, Wait};
+use crate::{Scene, counted};
+
+/// How near the witness comes to the guardian.
+const AT_HAND: f64 = 0.5;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Errand {
+    pub fact: Serial,
+    /// Where it left its routine.
+    from: Point,
+}
+
+impl Npc {
+    pub(super) fn raise_alarm(&mut self, scene: &Scene, here: Point, cx: &mut Cx<'_>) {
+        let rules = cx.rules().alarm;
+        let guardians = scene.guardians.iter().map(|&(id, at)| (cx.space().distance(here, at), id));
+        let nearest = guardians.min_by(|a, b| a.0.total_cmp(&b.0));
+        let Some((_, guardian)) = nearest.filter(|&(distance, _)| distance <= rules.range.into()) else {
+            return;
+        };
+        if self.guardian || self.errand.is_some() {
+            return;
+        }
+        self.close(Ending::Interrupted, cx);
+        self.errand = Some(Box::new(Errand { fact: scene.fact.id, from: here }));
+        cx.count(counted::ALARMS);
+        cx.order(Order::Gait(Gait::follow(guardian, AT_HAND)));
+        cx.order(Order::Speed(self.routine.1 * rules.haste));
+        cx.wake_at(Wait::Errand, cx.now().after(rules.patience));
+    }
+
+    pub(super) fn end_errand(&mut self, cx: &mut Cx<'_>) {
+        let Some(errand) = self.errand.take() else { return };
+        let gait = match &self.routine.0 {
+            Gait::Stand => Gait::GoTo(errand.from),
+            Gait::Patrol { route, .. } => {
+                let distance = |stop: usize| cx.space().distance(errand.from, route[stop]);
+                let nearest = (0..route.len()).min_by(|&a, &b| distance(a).total_cmp(&distance(b)));
+                Gait::Patrol { route: route.clone(), next: nearest.unwrap_or(0) as u32 }
+            }
+            gait => gait.clone(),
+        };
+        cx.cancel(Wait::Errand);
+        cx.order(Order::Gait(gait));
+        cx.order(Order::Speed(self.routine.1));
+    }
+}

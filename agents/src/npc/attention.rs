@@ -1,0 +1,57 @@
+//! What an NPC shows, and whom it looks for. Brokers filter on these, so an NPC with nothing to
+//! say is never woken by a passer-by, and one that would not listen is never asked.
+
+use serde::{Deserialize, Serialize};
+use townsfolk_runtime::{Filter, Look, Order, Subscription, Tick};
+
+use super::{Cx, Npc, Wait};
+use crate::looks;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+enum Seeking {
+    #[default]
+    Nobody,
+    Listener,
+    Guardian,
+}
+
+/// What the body was last told, so that only changes are ordered.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Shown {
+    look: Look,
+    seeking: Seeking,
+}
+
+impl Npc {
+    /// Brings the body in line with the mind, and sets a timer for the next change.
+    pub(super) fn attend(&mut self, cx: &mut Cx<'_>) {
+        let (now, rules) = (cx.now(), cx.rules());
+        let free = !self.conversation.as_ref().is_some_and(|conversation| conversation.has_begun);
+        let at_ease = free && self.errand.is_none();
+        let listens_from = if at_ease { self.rested.max(self.cooperativeness.full) } else { Tick::NEVER };
+        let has_news = at_ease && self.memory.has_news(now, rules.fading);
+        let speaks_from = if has_news { self.rested.max(self.assertiveness.full) } else { Tick::NEVER };
+
+        let look = looks::NPC.with(looks::GUARDIAN, self.guardian).with(looks::FREE, free);
+        let look = look.with(looks::OPEN, listens_from <= now);
+        if look != self.shown.look {
+            cx.order(Order::Look(look));
+        }
+        let (seeking, subscription) = if free && self.errand.is_some() {
+            (Seeking::Guardian, Subscription::all().only(Filter::ANY.with(looks::GUARDIAN).with(looks::FREE)))
+        } else if speaks_from <= now {
+            (
+                Seeking::Listener,
+                Subscription::entering().every(rules.talk.again).only(Filter::ANY.with(looks::OPEN)),
+            )
+        } else {
+            (Seeking::Nobody, Subscription::NOBODY)
+        };
+        if seeking != self.shown.seeking {
+            cx.order(Order::Subscribe(subscription));
+        }
+        self.shown = Shown { look, seeking };
+        let next_change = [listens_from, speaks_from].into_iter().filter(|&from| from > now).min();
+        cx.wake_at(Wait::Ready, next_change.unwrap_or(Tick::NEVER));
+    }
+}

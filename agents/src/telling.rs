@@ -1,0 +1,79 @@
+//! What our agents record and count.
+
+use townsfolk_runtime::{NpcId, Serial, Tick};
+
+use crate::Story;
+
+/// A row of the log of who told whom what. The agent that records it is the listener.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Telling {
+    /// When the telling ended.
+    pub told: Tick,
+    /// Who told it, or `None` if the listener saw it happen.
+    pub speaker: Option<NpcId>,
+    /// What the fact says.
+    pub story: Story,
+    /// Which fact; the spreaders' rumor has no id.
+    pub fact: Option<Serial>,
+    /// How many tellings lie between a witness and the listener.
+    pub hops: u16,
+    /// What the listener made of it.
+    pub outcome: Outcome,
+    /// The conversation that it was part of.
+    pub conversation: Option<Serial>,
+}
+
+/// What a listener made of a fact.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// It was new, and was kept.
+    New,
+    /// The listener held it already.
+    Repeat,
+    /// It was new, and less worth keeping than all that the listener held.
+    Ignored,
+}
+
+/// The names of one event's counters.
+#[derive(Clone, Debug)]
+pub struct Counters {
+    /// How many have ever believed it.
+    pub reached: String,
+    /// How many hold it now.
+    pub present: String,
+    /// How many would tell it now.
+    pub alive: String,
+}
+
+impl Counters {
+    /// The counters of the event called `name`.
+    pub fn new(name: &str) -> Self {
+        let [reached, present, alive] =
+            ["reached", "present", "alive"].map(|what| format!("facts.{name}.{what}"));
+        Self { reached, present, alive }
+    }
+}
+
+/// The names of the other counters. Only a conversation's proposer counts it.
+pub mod counted {
+    /// Conversations proposed: the sum of the next five.
+    pub const PROPOSED: &str = "conversations.proposed";
+    /// Conversations that closed after at least one telling.
+    pub const COMPLETED: &str = "conversations.completed";
+    /// Conversations that came to no telling.
+    pub const DECLINED: &str = "conversations.declined";
+    /// Conversations in which an answer never came.
+    pub const TIMED_OUT: &str = "conversations.timed_out";
+    /// Conversations that either side left part-way.
+    pub const INTERRUPTED: &str = "conversations.interrupted";
+    /// Conversations still going.
+    pub const OPEN: &str = "conversations.open";
+    /// Tellings that were new to the listener.
+    pub const NEW: &str = "tellings.new";
+    /// Tellings of what an NPC held already.
+    pub const REPEATED: &str = "tellings.repeated";
+    /// Facts that NPCs learnt at first hand.
+    pub const WITNESSED: &str = "tellings.witnessed";
+    /// Witnesses who ran to a guardian.
+    pub const ALARMS: &str = "tellings.alarms";
+}

@@ -1,0 +1,135 @@
+//! A run, told to a person.
+
+use std::fmt::{self, Display, Formatter};
+use std::time::Duration;
+
+use townsfolk_scenario::{Span, Town};
+
+use crate::chronicle::{PERIODS, Thread, printable};
+use crate::{Chronicle, FactCounts, Summary, sentence};
+
+/// The most events in the table, and the most whose stories are told.
+const EVENTS: usize = 16;
+const STORIES: usize = 3;
+
+/// A count with its thousands apart.
+fn count(count: impl Into<u64>) -> String {
+    let digits = count.into().to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    groups.join(",")
+}
+
+/// The parts that are not 0, as in "3 declined, 1 timed out".
+fn parts(parts: &[(u64, &str)]) -> String {
+    let shown: Vec<String> =
+        parts.iter().filter(|part| part.0 > 0).map(|&(n, what)| format!("{} {what}", count(n))).collect();
+    shown.join(", ")
+}
+
+fn sparkline(thread: &Thread) -> String {
+    const BARS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+    let most = thread.learnt.iter().copied().max().unwrap_or(0).max(1);
+    thread.learnt.iter().map(|&learnt| BARS[(learnt * 8).div_ceil(most) as usize]).collect()
+}
+
+impl Chronicle {
+    /// The run in a screenful: what was said, how far it went, and the accounts.
+    pub fn narrate<'a>(&'a self, summary: &'a Summary, town: &'a Town) -> impl Display + 'a {
+        fmt::from_fn(move |f| {
+            let simulated = Span(town.clock.time(townsfolk_runtime::Tick(summary.ticks)));
+            let stopped = if summary.interrupted { ", stopped early" } else { "" };
+            let (name, npcs, seed) = (printable(&summary.scenario), count(summary.npcs), summary.seed);
+            writeln!(f, "{name}: {npcs} NPCs, {simulated} of their time{stopped}, seed {seed}\n")?;
+            let mut facts: Vec<(u32, &(String, FactCounts))> = (0..).zip(&summary.facts).collect();
+            facts.sort_by_key(|(_, (_, counts))| std::cmp::Reverse(counts.reached));
+            self.stories(f, &facts, town)?;
+            self.table(f, &facts, summary.npcs)?;
+            self.accounts(f, summary, town)
+        })
+    }
+
+    fn stories(
+        &self,
+        f: &mut Formatter<'_>,
+        facts: &[(u32, &(String, FactCounts))],
+        town: &Town,
+    ) -> fmt::Result {
+        let threads = facts.iter().filter_map(|(event, _)| self.threads.get(event)).take(STORIES);
+        let mut rows: Vec<_> = threads
+            .flat_map(|thread| [&thread.first_seen, &thread.first_told, &thread.furthest])
+            .flatten()
+            .collect();
+        rows.sort_by_key(|row| (row.tick, row.agent));
+        rows.dedup();
+        rows.iter().try_for_each(|row| writeln!(f, "{}", sentence(row, town)))?;
+        if rows.is_empty() { Ok(()) } else { writeln!(f) }
+    }
+
+    fn table(&self, f: &mut Formatter<'_>, facts: &[(u32, &(String, FactCounts))], npcs: u32) -> fmt::Result {
+        let shown = &facts[..facts.len().min(EVENTS)];
+        let Some(width) = shown.iter().map(|(_, (name, _))| name.chars().count().clamp(4, 30)).max() else {
+            return Ok(());
+        };
+        writeln!(
+            f,
+            "  {:width$} {:>16} {:>10} {:>10}   {:PERIODS$}",
+            "News", "reached", "still held", "still told", "when it was learnt"
+        )?;
+        for (event, (name, FactCounts { reached, present, alive })) in shown {
+            let share = format!("{:.0}%", 100.0 * *reached as f64 / f64::from(npcs.max(1)));
+            let chart = self.threads.get(event).map(sparkline).unwrap_or_default();
+            let [reached, present, alive] = [*reached, *present, *alive].map(count);
+            writeln!(
+                f,
+                "  {name:width$.width$} {reached:>11} {share:>4} {present:>10} {alive:>10}   {}",
+                chart.trim_end()
+            )?;
+        }
+        if facts.len() > shown.len() {
+            writeln!(f, "  and {} more, which --json lists", facts.len() - shown.len())?;
+        }
+        writeln!(f)
+    }
+
+    fn accounts(&self, f: &mut Formatter<'_>, summary: &Summary, town: &Town) -> fmt::Result {
+        let Summary { conversations: talks, tellings, letters, host, threads, .. } = summary;
+        let mut line = |label: &str, text: String| {
+            if text.is_empty() { Ok(()) } else { writeln!(f, "  {label:14} {text}") }
+        };
+        let ends =
+            [(talks.completed, "completed"), (talks.declined, "declined"), (talks.timed_out, "timed out")];
+        line(
+            "Conversations",
+            parts(&[&ends[..], &[(talks.interrupted, "interrupted"), (talks.open, "still going")]].concat()),
+        )?;
+        let learnt =
+            [(tellings.new, "new"), (tellings.repeated, "old news"), (tellings.witnessed, "at first hand")];
+        line("Tellings", parts(&[&learnt[..], &[(tellings.alarms, "ran to a guardian")]].concat()))?;
+        let fates = [
+            (letters.delivered, "delivered"),
+            (letters.undeliverable, "undeliverable"),
+            (letters.dropped, "dropped"),
+        ];
+        line("Letters", parts(&[&fates[..], &[(letters.in_flight, "on their way")]].concat()))?;
+        let counters: Vec<(u64, &str)> =
+            summary.counters.iter().map(|(name, &count)| (count, name.as_str())).collect();
+        line("Counted", printable(&parts(&counters)))?;
+
+        let covered =
+            Duration::from_secs_f64(summary.sim_seconds).saturating_sub(town.clock.time(*self.ticks.start()));
+        let pace = covered.as_secs_f64() / summary.step_seconds.max(1e-6);
+        let pace = if pace < 10.0 { format!("{pace:.1}") } else { count(pace as u64) };
+        let (seconds, plural) = (summary.step_seconds, if *threads == 1 { "" } else { "s" });
+        let lag = if *host == "live" {
+            format!(", at worst {:.0} ms behind", summary.lag_seconds * 1e3)
+        } else {
+            String::new()
+        };
+        line("Speed", format!("{seconds:.2} s, {pace}x real time, {host} on {threads} thread{plural}{lag}"))?;
+        line("Digest", summary.digest.clone())?;
+        line(
+            "Recorded in",
+            summary.folder.as_ref().map(|folder| folder.display().to_string()).unwrap_or_default(),
+        )
+    }
+}

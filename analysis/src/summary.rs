@@ -1,0 +1,144 @@
+//! The figures of a run. Scripts read these names, so they do not change.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Serialize, Serializer};
+use townsfolk_agents::{Counters, counted};
+use townsfolk_runtime::{Error, Host, Letters, World};
+use townsfolk_scenario::Scenario;
+
+/// The figures of a run. After a resume, the counts are from tick 0.
+#[derive(Clone, Debug, Serialize)]
+pub struct Summary {
+    /// The name of the scenario.
+    pub scenario: String,
+    /// The seed.
+    pub seed: u64,
+    /// How many agents the scenario starts with.
+    pub npcs: u32,
+    /// The last tick.
+    pub ticks: u32,
+    /// The simulated time at that tick.
+    pub sim_seconds: f64,
+    /// The real time from the first tick to the last.
+    pub step_seconds: f64,
+    /// The fingerprint of the world at the end.
+    pub digest: String,
+    /// What became of the letters.
+    pub letters: Letters,
+    /// How the conversations ended.
+    pub conversations: Conversations,
+    /// How far each of the scenario's events has spread.
+    #[serde(serialize_with = "as_map")]
+    pub facts: Vec<(String, FactCounts)>,
+    /// How facts were learnt.
+    pub tellings: Tellings,
+    /// Whatever else agents have counted.
+    pub counters: BTreeMap<String, u64>,
+    /// `lockstep` or `live`.
+    pub host: &'static str,
+    /// How many threads held agents.
+    pub threads: usize,
+    /// The furthest that the live host fell behind its clock, in real time.
+    pub lag_seconds: f64,
+    /// Whether the run was stopped before its end.
+    pub interrupted: bool,
+    /// Where the run is recorded.
+    pub folder: Option<PathBuf>,
+}
+
+/// `proposed` is the sum of the rest. A conversation ends as its proposer saw it end.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Conversations {
+    /// All of them.
+    pub proposed: u64,
+    /// Closed after at least one telling.
+    pub completed: u64,
+    /// Came to no telling.
+    pub declined: u64,
+    /// An answer never came.
+    pub timed_out: u64,
+    /// One side left part-way.
+    pub interrupted: u64,
+    /// Still going.
+    pub open: u64,
+}
+
+/// The spread of one event, or of any of its recurrences.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct FactCounts {
+    /// How many have ever believed it.
+    pub reached: u64,
+    /// How many still hold it.
+    pub present: u64,
+    /// How many would still tell it.
+    pub alive: u64,
+}
+
+/// How facts were learnt.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Tellings {
+    /// At first hand.
+    pub witnessed: u64,
+    /// From a telling.
+    pub new: u64,
+    /// Tellings of what an NPC held already.
+    pub repeated: u64,
+    /// Witnesses who ran to a guardian.
+    pub alarms: u64,
+}
+
+fn as_map<S: Serializer>(facts: &[(String, FactCounts)], to: S) -> Result<S::Ok, S::Error> {
+    to.collect_map(facts.iter().map(|(name, counts)| (name, counts)))
+}
+
+impl Summary {
+    /// Sums up a world of `scenario` that has run on `host` for `stepping` of real time.
+    pub fn of(scenario: &Scenario, world: &mut World, host: Host, stepping: Duration) -> Result<Self, Error> {
+        let ((letters, tally), town) = (world.accounts()?, scenario.town());
+        let mut rest = tally.sorted();
+        let mut take = |name: &str| rest.remove(name).unwrap_or(0);
+        let conversations = Conversations {
+            proposed: take(counted::PROPOSED),
+            completed: take(counted::COMPLETED),
+            declined: take(counted::DECLINED),
+            timed_out: take(counted::TIMED_OUT),
+            interrupted: take(counted::INTERRUPTED),
+            open: take(counted::OPEN),
+        };
+        let [witnessed, new, repeated, alarms] =
+            [counted::WITNESSED, counted::NEW, counted::REPEATED, counted::ALARMS].map(&mut take);
+        let facts = town.events.iter().map(|event| {
+            let Counters { reached, present, alive } = Counters::new(&event.name);
+            (
+                event.name.clone(),
+                FactCounts { reached: take(&reached), present: take(&present), alive: take(&alive) },
+            )
+        });
+        let (host, threads) = match host {
+            Host::Lockstep { threads } => ("lockstep", threads),
+            Host::Live { threads, .. } => ("live", threads),
+        };
+        Ok(Self {
+            scenario: scenario.name().to_owned(),
+            seed: town.seed(),
+            npcs: town.roster.size(),
+            ticks: world.now().0,
+            sim_seconds: town.clock.time(world.now()).as_secs_f64(),
+            step_seconds: stepping.as_secs_f64(),
+            digest: world.digest()?.to_string(),
+            letters,
+            conversations,
+            facts: facts.collect(),
+            tellings: Tellings { witnessed, new, repeated, alarms },
+            counters: rest.into_iter().map(|(name, count)| (name.to_owned(), count)).collect(),
+            host,
+            threads,
+            lag_seconds: world.lag().as_secs_f64(),
+            interrupted: world.now() < scenario.end(),
+            folder: None,
+        })
+    }
+}

@@ -1,0 +1,210 @@
+//! A scenario as a tree of TOML values, with the overrides applied, and the way back from a value
+//! to the place that it came from.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::de::DeserializeOwned;
+use toml::de::{DeTable, DeValue};
+use toml::{Spanned, Table, Value};
+
+use crate::Problem;
+
+/// The keys and indexes that lead to a value.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct KeyPath(pub Vec<String>);
+
+impl KeyPath {
+    pub fn of(dotted: &str) -> Self {
+        Self(dotted.split('.').map(str::to_owned).collect())
+    }
+
+    pub fn join(&self, step: impl ToString) -> Self {
+        Self(self.0.iter().cloned().chain([step.to_string()]).collect())
+    }
+
+    /// A problem with the value here.
+    pub fn blame(&self, problem: Problem) -> Fault {
+        Fault { path: self.clone(), at_key: false, problem }
+    }
+
+    pub fn refuse(&self, message: impl fmt::Display, help: impl fmt::Display) -> Fault {
+        self.blame(Problem::new(message).help(help))
+    }
+}
+
+impl fmt::Display for KeyPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.join("."))
+    }
+}
+
+/// A problem whose place is still a path, unless the problem names another file.
+#[derive(Debug)]
+pub(crate) struct Fault {
+    pub path: KeyPath,
+    pub at_key: bool,
+    pub problem: Problem,
+}
+
+impl From<Problem> for Fault {
+    fn from(problem: Problem) -> Self {
+        KeyPath::default().blame(problem)
+    }
+}
+
+/// Reads the table at `path` into its type.
+pub(crate) fn typed<T: DeserializeOwned>(table: Table, path: &KeyPath) -> Result<T, Fault> {
+    serde_path_to_error::deserialize(Value::Table(table)).map_err(|error| {
+        let path = error.path().iter().fold(path.clone(), |path, step| match step {
+            serde_path_to_error::Segment::Seq { index } => path.join(index),
+            step => path.join(step),
+        });
+        let key =
+            path.0.iter().rfind(|step| step.parse::<usize>().is_err()).map_or("scenario", String::as_str);
+        let message = error.inner().message();
+        // Our own types say "what is wrong; what to write".
+        let (message, help) = message.split_once("; ").unwrap_or((message, "`schema` describes every key"));
+        path.refuse(format_args!("bad `{key}`: {}", message.trim_end()), help.trim_end())
+    })
+}
+
+/// A value that replaces one in a scenario, as `--set KEY=VALUE` does.
+///
+/// The key is dotted. An entry of `npc`, `population` or `event` is picked by its name or its
+/// index from 0, and needs neither if it is the only one.
+#[derive(Clone, Debug)]
+pub struct Override {
+    key: String,
+    value: Value,
+    /// What errors call it.
+    origin: String,
+}
+
+impl Override {
+    /// Sets `key` to `value`.
+    pub fn new(key: &str, value: impl Into<Value>) -> Self {
+        let value = value.into();
+        Self { origin: format!("--set {key}={value}"), key: key.to_owned(), value }
+    }
+
+    /// The same, blamed on `origin` if it is bad.
+    pub fn from(self, origin: String) -> Self {
+        Self { origin, ..self }
+    }
+
+    /// Applies it, and returns the path that it set.
+    fn apply(&self, root: &mut Value) -> Result<KeyPath, Problem> {
+        let key = self.key.replace('[', ".").replace(']', "");
+        let mut steps: Vec<&str> = key.split('.').map(str::trim).rev().collect();
+        if steps.len() > 8 {
+            return Err(Problem::new("this key is nested deeper than any in a scenario"));
+        }
+        let (mut value, mut path) = (root, KeyPath::default());
+        while let Some(step) = steps.pop() {
+            (value, path) = match value {
+                Value::Array(entries) => {
+                    let index = entry(entries, step, &path, !steps.is_empty())?;
+                    steps.extend(index.is_none().then_some(step));
+                    (&mut entries[index.unwrap_or(0)], path.join(index.unwrap_or(0)))
+                }
+                Value::Table(table) => {
+                    let is_list = path.0.is_empty() && ["npc", "population", "event"].contains(&step);
+                    let empty =
+                        if is_list { Value::Array(vec![Table::new().into()]) } else { Table::new().into() };
+                    (table.entry(step).or_insert(empty), path.join(step))
+                }
+                _ => {
+                    return Err(Problem::new(format_args!("`{path}` has no keys"))
+                        .help(format!("set `{path}` whole")));
+                }
+            };
+        }
+        *value = self.value.clone();
+        Ok(path)
+    }
+}
+
+/// The index that `step` picks, or `None` if it is a key of the only entry.
+fn entry(entries: &[Value], step: &str, path: &KeyPath, has_more: bool) -> Result<Option<usize>, Problem> {
+    let names: Vec<Option<&str>> = entries.iter().map(|entry| entry.get("name")?.as_str()).collect();
+    let named = names.iter().position(|&name| name == Some(step));
+    match named.or(step.parse().ok().filter(|&index| index < entries.len())) {
+        Some(index) => Ok(Some(index)),
+        None if entries.len() == 1 && entries[0].is_table() && step.parse::<usize>().is_err() => Ok(None),
+        None if has_more && names.iter().any(Option::is_some) => {
+            Err(Problem::unknown(&format!("`{path}` entry"), step, names.into_iter().flatten()))
+        }
+        None => {
+            Err(Problem::new(format_args!("`{path}` has {} entries, and none is `{step}`", entries.len()))
+                .help(format_args!("pick one by its name or its index from 0, as in `{path}.0`")))
+        }
+    }
+}
+
+impl FromStr for Override {
+    type Err = String;
+
+    /// Reads `KEY=VALUE`. A value that is not TOML is taken as a string, so `20m` needs no quotes.
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (key, value) = text.split_once('=').ok_or("write KEY=VALUE, as in space.contact_radius=3")?;
+        let value = value.trim().parse().unwrap_or_else(|_| Value::from(value.trim()));
+        Ok(Self::new(key, value).from(format!("--set {text}")))
+    }
+}
+
+pub(crate) struct Document {
+    origin: String,
+    text: String,
+    overridden: Vec<(KeyPath, String)>,
+}
+
+impl Document {
+    pub fn parse(origin: &str, text: &str, overrides: &[Override]) -> Result<(Self, Table), Problem> {
+        let mut root = Value::Table(text.parse().map_err(|error: toml::de::Error| {
+            let problem = Problem::new(format_args!("this is not valid TOML: {}", error.message()));
+            problem
+                .at(origin, text, error.span().unwrap_or(0..0))
+                .help("text and times go in quotes: time = \"5s\"")
+        })?);
+        let apply = |set: &Override| match set.apply(&mut root) {
+            Ok(path) => Ok((path, set.origin.clone())),
+            Err(problem) => Err(problem.from(&set.origin)),
+        };
+        let overridden = overrides.iter().map(apply).collect::<Result<_, _>>()?;
+        let Value::Table(table) = root else { unreachable!("an override has at least one step") };
+        Ok((Self { origin: origin.to_owned(), text: text.to_owned(), overridden }, table))
+    }
+
+    /// Gives a fault its place: the override that set the value, or else as far along the path as
+    /// the file goes.
+    pub fn locate(&self, Fault { path, at_key, problem }: Fault) -> Problem {
+        if problem.has_place() {
+            return problem;
+        }
+        let Ok(root) = DeTable::parse(&self.text) else { return problem };
+        let root = Spanned::new(0..0, DeValue::Table(root.into_inner()));
+        let (mut value, mut span, mut depth) = (&root, None, 0);
+        for step in &path.0 {
+            let found = match value.get_ref() {
+                DeValue::Table(table) => {
+                    table.iter().find(|(key, _)| key.get_ref() == step).map(|(k, v)| (k.span(), v))
+                }
+                DeValue::Array(list) => {
+                    step.parse().ok().and_then(|at: usize| list.get(at)).map(|v| (v.span(), v))
+                }
+                _ => None,
+            };
+            let Some((key, inner)) = found else { break };
+            (value, span, depth) = (inner, Some(if at_key { key } else { inner.span() }), depth + 1);
+        }
+        let is_cause = |set: &KeyPath| {
+            path.0.starts_with(&set.0) || (depth < path.0.len() && set.0.starts_with(&path.0))
+        };
+        match (self.overridden.iter().rfind(|(set, _)| is_cause(set)), span) {
+            (Some((_, origin)), _) => problem.from(origin),
+            (None, Some(span)) => problem.at(&self.origin, &self.text, span),
+            (None, None) => problem.from(&self.origin),
+        }
+    }
+}

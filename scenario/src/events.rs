@@ -1,0 +1,167 @@
+//! From the entries `[[event]]` to what the heralds do.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use townsfolk_agents::{Event, Fact, Reach, Tag, Tags};
+
+use crate::document::{Fault, KeyPath};
+use crate::keys::event::{EventKeys, Site};
+use crate::kinds::{NPC, NpcKeys};
+use crate::problem::nearest;
+use crate::{NamedEvent, Problem, Span, Town};
+
+/// The weight of an event that has no tags: the thesis's for common news.
+const COMMON: f32 = 10.0;
+/// How near an NPC must step to spring a trap that has no radius.
+const TRAP_RADIUS: f64 = 0.5;
+/// The most events in a scenario. Each NPC keeps a bit for each.
+const MOST_EVENTS: usize = 10_000;
+/// The most recurrences of one event in a tick, on average.
+const MOST_A_TICK: f64 = 10_000.0;
+/// The most recurrences of one event that are in view at once, on average.
+const MOST_IN_VIEW: f64 = 100_000.0;
+
+/// Fills in a town's events. A town with no NPCs has none, since nobody could learn of them.
+pub(crate) fn schedule(town: &mut Town, notes: &mut Vec<String>) -> Result<(), Fault> {
+    let keys = std::mem::take(&mut town.file.event);
+    if keys.len() > MOST_EVENTS {
+        let message = format!("{} events are over the limit of {MOST_EVENTS}", keys.len());
+        return Err(KeyPath::of("event").join(MOST_EVENTS).refuse(message, "let some recur, with `every`"));
+    }
+    if town.roster.count(NPC) == 0 {
+        notes.extend(
+            (!keys.is_empty()).then(|| "the events are left out, since only NPCs can learn of them".into()),
+        );
+        return Ok(());
+    }
+    let sharpest =
+        npcs(town).filter_map(|keys| keys.sight.as_ref()).map(|sight| sight.most()).fold(0.0, f64::max);
+    for (at, keys) in keys.iter().enumerate() {
+        let path = KeyPath::of("event").join(at);
+        let name = keys.name.as_ref().map_or_else(|| format!("event-{}", at + 1), |name| name.0.clone());
+        town.happenings.push(event(keys, &path, sharpest, town)?);
+        let named = NamedEvent { text: keys.text.clone().unwrap_or_else(|| name.clone()), name };
+        town.name_event(named).map_err(|problem| path.join("name").blame(problem))?;
+    }
+    town.tags = check_tags(&keys, town, notes)?;
+    Ok(())
+}
+
+fn npcs(town: &Town) -> impl Iterator<Item = &NpcKeys> {
+    town.roster
+        .groups()
+        .filter(|group| group.profile.kind == NPC)
+        .filter_map(|group| group.profile.keys.downcast_ref())
+}
+
+fn event(keys: &EventKeys, path: &KeyPath, sharpest: f64, town: &Town) -> Result<Event, Fault> {
+    let clock = town.clock;
+    let common_tag = town.file.news.common_tag.to_lowercase();
+    let tags = keys.tags.as_ref().map_or(Tags::default().for_everyone(COMMON), |tags| {
+        let own = tags
+            .0
+            .iter()
+            .filter(|(tag, _)| **tag != common_tag)
+            .map(|(tag, weight)| (tag.as_str(), weight.0 as f32));
+        Tags::new(own).for_everyone(tags.0.get(&common_tag).map_or(0.0, |weight| weight.0 as f32))
+    });
+    let copies = keys.per.map_or(1.0, |per| f64::from(town.roster.size()) / f64::from(per.0));
+    let every = keys.every.map(|every| every.in_ticks(clock) / copies).filter(|every| every.is_finite());
+    if keys.per.is_some() && keys.every.is_none() {
+        return Err(path
+            .join("per")
+            .refuse("`per` scales `every`, which is missing", "add `every`, or remove `per`"));
+    }
+    if every.is_some_and(|every| every * MOST_A_TICK < 1.0) {
+        return Err(path
+            .join("every")
+            .refuse(format_args!("this is over {MOST_A_TICK} events a tick"), "lengthen it"));
+    }
+    let lasts = if keys.trap { Span::NEVER } else { keys.lasts.unwrap_or(Span::seconds(0)) };
+    if every.is_some_and(|every| lasts.in_ticks(clock) / every > MOST_IN_VIEW) {
+        let help = "shorten `lasts`, or lengthen `every`; a trap cannot recur";
+        return Err(path.join("every").refuse("these events would pile up without end", help));
+    }
+    Ok(Event {
+        time: keys.time.unwrap_or(Span::seconds(0)).tick(clock),
+        every,
+        tags,
+        telling: keys.telling.unwrap_or(Span(Fact::TELLING)).tick(clock).0,
+        reach: reach(keys, path, sharpest, town)?,
+    })
+}
+
+fn reach(keys: &EventKeys, path: &KeyPath, sharpest: f64, town: &Town) -> Result<Reach, Fault> {
+    let sited = [
+        ("at", keys.at.is_some()),
+        ("radius", keys.radius.is_some()),
+        ("trap", keys.trap),
+        ("lasts", keys.lasts.is_some()),
+        ("alarm", keys.alarm),
+    ];
+    let Some((sited, _)) = sited.into_iter().find(|key| key.1) else {
+        let Some(names) = &keys.to else { return Ok(Reach::Anyone) };
+        let find = |(at, name): (usize, &crate::keys::values::Name)| {
+            town.roster.find_of_kind(&name.0, NPC).map_err(|problem| path.join("to").join(at).blame(problem))
+        };
+        return names.0.iter().enumerate().map(find).collect::<Result<_, _>>().map(Reach::Named);
+    };
+    if keys.to.is_some() {
+        return Err(path
+            .join(sited)
+            .refuse(format_args!("`to` and `{sited}` both say who learns of it"), "keep one"));
+    }
+    if town.trace.is_some() {
+        return Err(path.join(sited).refuse("a trace has no places", "say who learns of it with `to`"));
+    }
+    let at = match keys.at {
+        Some(Site::At(place)) => {
+            town.ground.check(place, || path.join("at")).map(|()| Some(town.ground.point(place)))?
+        }
+        Some(Site::Anywhere) | None => None,
+    };
+    let (radius, news) = (keys.radius.map(|radius| radius.0), &town.file.news);
+    match at {
+        _ if !keys.trap => Ok(Reach::Witnesses {
+            at,
+            visible: radius.unwrap_or(news.sight.0),
+            furthest: radius.unwrap_or(news.sight.0.max(sharpest)),
+            lasts: keys.lasts.map_or(0, |lasts| lasts.tick(town.clock).0),
+            alarm: keys.alarm.then_some(news.alarm_range.0),
+        }),
+        Some(at) if keys.lasts.is_none() && !keys.alarm => {
+            Ok(Reach::Trap { at, radius: radius.unwrap_or(TRAP_RADIUS) })
+        }
+        _ => Err(path
+            .join("trap")
+            .refuse("this cannot be a trap", "give it a point in `at`, and no `lasts` or `alarm`")),
+    }
+}
+
+/// Notes each tag that nobody cares for, and returns how many tags the events have.
+fn check_tags(events: &[EventKeys], town: &Town, notes: &mut Vec<String>) -> Result<usize, Fault> {
+    let common_tag = town.file.news.common_tag.to_lowercase();
+    let used = events.iter().flat_map(|event| &event.tags).flat_map(|tags| tags.0.keys());
+    let used: BTreeSet<&str> = used.filter(|tag| **tag != common_tag).map(String::as_str).collect();
+    let cared_for: BTreeSet<&str> = npcs(town)
+        .flat_map(|npc| &npc.interests)
+        .flat_map(|tags| tags.0.keys())
+        .map(String::as_str)
+        .collect();
+    let mut by_hash = BTreeMap::new();
+    for tag in used.union(&cared_for) {
+        if let Some(other) = by_hash.insert(Tag::new(tag), tag) {
+            return Err(Problem::new(format_args!("the tags `{other}` and `{tag}` have one hash"))
+                .help("rename one")
+                .into());
+        }
+    }
+    if npcs(town).all(|npc| npc.interests.is_some()) {
+        notes.extend(used.difference(&cared_for).map(|tag| {
+            let guess =
+                nearest(tag, cared_for.iter().copied()).map(|other| format!("; did you mean `{other}`?"));
+            format!("no NPC has an interest in the tag `{tag}`{}", guess.unwrap_or_default())
+        }));
+    }
+    Ok(used.len())
+}

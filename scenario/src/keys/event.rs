@@ -1,0 +1,60 @@
+//! The keys of an `[[event]]`.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use toml::Value;
+
+use super::key_type;
+use super::values::{Distance, Limit, Name, Names, Place, Span, Weight, refusal};
+use super::weights::ByTag;
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, expecting = "a table, written [[event]]")]
+pub(crate) struct EventKeys {
+    /// What the summary and the log call it.
+    pub name: Option<Name>,
+    /// What people say of it.
+    pub text: Option<String>,
+    /// What it is about, with weights: 10 is common news, 300 is rare. By default it interests everyone.
+    pub tags: Option<ByTag<Weight>>,
+    /// When it happens. By default, at the start.
+    pub time: Option<Span>,
+    /// Makes it happen again at random, with this much time between on average.
+    pub every: Option<Span>,
+    /// Makes `every` hold for each so many NPCs, so that a larger town has more such events.
+    pub per: Option<Limit>,
+    /// Where it happens: a point, or "anywhere". With neither this nor `to`, it reaches one NPC at random.
+    pub at: Option<Site>,
+    /// How far it can be seen, or how near an NPC must step to spring a trap.
+    pub radius: Option<Distance>,
+    /// How long it stays in view, like a broken sign: a time, or "forever".
+    pub lasts: Option<Span>,
+    /// Makes it wait for the first NPC to step within `radius`, and reach that one alone.
+    pub trap: bool,
+    /// Makes its witnesses run to the nearest guardian.
+    pub alarm: bool,
+    /// The NPCs who learn of it, wherever they are.
+    pub to: Option<Names>,
+    /// How long it takes to tell. By default 4 seconds.
+    pub telling: Option<Span>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Site {
+    At(Place),
+    Anywhere,
+}
+
+impl TryFrom<Value> for Site {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        match value.as_str() {
+            Some(text) if text.eq_ignore_ascii_case("anywhere") => Ok(Self::Anywhere),
+            Some(_) => Err(refusal(&value, "a point such as [3, 4], or \"anywhere\"")),
+            None => Place::try_from(value).map(Self::At),
+        }
+    }
+}
+
+key_type!(Site, |generator| { "anyOf": [generator.subschema_for::<Place>(), { "const": "anywhere" }] });

@@ -1,0 +1,217 @@
+//! The top level of a scenario, and its tables of rules.
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use townsfolk_runtime::Plan;
+
+use super::event::EventKeys;
+use super::values::{Chance, Count, Distance, Extent, Few, Limit, Names, Pair, Seed, Span, Weight};
+
+/// The version of the scenario format that this release writes.
+pub(crate) const FORMAT: i64 = 1;
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(crate) struct File {
+    /// The version of the scenario format.
+    pub format: i64,
+    /// What runs are called. By default, the name of the file.
+    pub name: Option<String>,
+    /// The seed of every chance.
+    pub seed: Seed,
+    /// How much simulated time a run covers. By default 10 minutes, or the whole of a trace.
+    pub duration: Option<Span>,
+    /// The length of a tick. A letter takes one.
+    pub tick: Span,
+    /// Scales the generated populations to this many agents in all, and the space to the same density.
+    pub npcs: Option<Count>,
+    /// How many letters may wait for one agent. More are dropped, and counted.
+    pub mailbox: Limit,
+    /// Where contacts come from.
+    pub space: SpaceKeys,
+    /// How NPCs remember.
+    pub memory: MemoryKeys,
+    /// How NPCs converse.
+    pub talk: TalkKeys,
+    /// How news is seen and passed on.
+    pub news: NewsKeys,
+    /// Makes the agents plain spreaders of one fact, `rumor`.
+    pub spread: Option<SpreadKeys>,
+    /// Something that happens, and becomes news.
+    #[serde(skip_serializing)]
+    pub event: Vec<EventKeys>,
+}
+
+impl Default for File {
+    fn default() -> Self {
+        Self {
+            format: FORMAT,
+            name: None,
+            seed: Seed(1),
+            duration: None,
+            tick: Span(Duration::from_millis(100)),
+            npcs: None,
+            mailbox: Limit(Plan::MAILBOX),
+            space: SpaceKeys::default(),
+            memory: MemoryKeys::default(),
+            talk: TalkKeys::default(),
+            news: NewsKeys::default(),
+            spread: None,
+            event: Vec::new(),
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default, expecting = "a table, written [space]")]
+pub(crate) struct SpaceKeys {
+    /// Width and height. By default 25 square units for each agent, and room for every point named.
+    pub size: Option<Pair<Extent>>,
+    /// Whether the space is a torus.
+    pub wrap: bool,
+    /// Bodies this near each other are in contact.
+    pub contact_radius: Distance,
+    /// The most bodies that one notices in a tick. In a thicker crowd it notices a fair sample.
+    pub crowd: Limit,
+    /// A file of recorded contacts, with rows of time, person, person, to use in place of movement.
+    pub contacts: Option<String>,
+    /// What the columns of that file are, if its header does not say: "time", "i" and "j" in any order.
+    pub columns: Option<Vec<String>>,
+    /// What 1 means in the time column of that file.
+    pub time_unit: Span,
+    /// How long each recorded contact lasts.
+    pub interval: Span,
+}
+
+impl Default for SpaceKeys {
+    fn default() -> Self {
+        Self {
+            size: None,
+            wrap: false,
+            contact_radius: Distance(2.56),
+            crowd: Limit(32),
+            contacts: None,
+            columns: None,
+            time_unit: Span::seconds(1),
+            interval: Span::seconds(20),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Lasts {
+    Minutes,
+    Days,
+    Months,
+}
+
+impl Lasts {
+    /// Untold news dies after 9.2 of these: 5 minutes, 2.3 days or 64 days.
+    pub fn fade(self) -> Span {
+        Span::seconds(match self {
+            Self::Minutes => 32,
+            Self::Days => 6 * 3600,
+            Self::Months => 7 * 24 * 3600,
+        })
+    }
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default, expecting = "a table, written [memory]")]
+pub(crate) struct MemoryKeys {
+    /// How many beliefs an NPC has room for.
+    pub size: Few,
+    /// How long untold news lives. By default minutes, or days on a trace.
+    pub lasts: Option<Lasts>,
+    /// The time in which freshness falls by a factor of e, or "never". It overrides `lasts`.
+    pub fade: Option<Span>,
+}
+
+impl Default for MemoryKeys {
+    fn default() -> Self {
+        Self { size: Few(8), lasts: None, fade: None }
+    }
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default, expecting = "a table, written [talk]")]
+pub(crate) struct TalkKeys {
+    /// Willingness regained in a second of silence, at a trait of 1.
+    pub refill: Weight,
+    /// Willingness lost in a second of telling or listening.
+    pub drain: Weight,
+    /// The rest after a conversation.
+    pub cooldown: Span,
+    /// The longest wait for an answer.
+    pub timeout: Span,
+    /// How often an NPC with news looks again at those who stay near, or "never".
+    pub again: Span,
+    /// The most tellings in one conversation.
+    pub turns: Few,
+}
+
+impl Default for TalkKeys {
+    fn default() -> Self {
+        let (cooldown, timeout, again) = (Span::seconds(2), Span::seconds(5), Span::seconds(10));
+        Self { refill: Weight(0.2), drain: Weight(0.2), cooldown, timeout, again, turns: Few(4) }
+    }
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default, expecting = "a table, written [news]")]
+pub(crate) struct NewsKeys {
+    /// The tag that interests everyone in full.
+    pub common_tag: String,
+    /// Whether telling what the listener already knows refreshes both copies.
+    pub refresh_on_repeat: bool,
+    /// How far an event is seen, when neither it nor the NPC says.
+    pub sight: Distance,
+    /// How far a witness of an alarm will run to a guardian.
+    pub alarm_range: Distance,
+    /// The multiple of its own speed at which it runs.
+    pub alarm_haste: Weight,
+    /// How long it tries to reach the guardian.
+    pub alarm_patience: Span,
+}
+
+impl Default for NewsKeys {
+    fn default() -> Self {
+        Self {
+            common_tag: "everyone".into(),
+            refresh_on_repeat: false,
+            sight: Distance(4.0),
+            alarm_range: Distance(7.0),
+            alarm_haste: Weight(1.6),
+            alarm_patience: Span::seconds(30),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Tell {
+    All,
+    One,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default, expecting = "a table, written [spread]")]
+pub(crate) struct SpreadKeys {
+    /// Who knows the rumor at the start. With neither this nor `share`, one agent at random.
+    pub sources: Option<Names>,
+    /// The share of all who know it at the start, drawn at random.
+    pub share: Option<Chance>,
+    /// The chance that a contact is told, at each tick or each row of a trace.
+    pub chance: Chance,
+    /// Whether a spreader may tell all its contacts of a tick, or one of them.
+    pub tell: Tell,
+}
+
+impl Default for SpreadKeys {
+    fn default() -> Self {
+        Self { sources: None, share: None, chance: Chance(1.0), tell: Tell::All }
+    }
+}

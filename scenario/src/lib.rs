@@ -1,0 +1,41 @@
+//! Users' files in, a checked world out.
+//!
+//! ```
+//! use townsfolk_runtime::{Host, World};
+//! use townsfolk_scenario::{Kinds, Override, Scenario, Source};
+//!
+//! let smaller = Override::new("npcs", 50);
+//! let scenario = Scenario::load(Source::find("town")?, &[smaller], &Kinds::default())?;
+//! let mut world = World::new(scenario.plan()?, Host::Lockstep { threads: 1 })?;
+//! world.run_until(scenario.end())?;
+//! assert!(world.tally()?.get("conversations.completed") > 0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod builtin;
+mod document;
+mod events;
+mod keys;
+mod kinds;
+mod people;
+mod placement;
+mod problem;
+mod readers;
+mod roster;
+mod scaling;
+mod scenario;
+mod schema;
+mod source;
+mod town;
+
+pub use builtin::{BUILTINS, Builtin};
+pub use document::Override;
+pub use keys::draw::Draw;
+pub use keys::values::{Chance, Distance, Span, Weight};
+pub use kinds::{Birth, Kind, Kinds, NoKeys};
+pub use problem::Problem;
+pub use readers::genesis::GenesisMap;
+pub use roster::Roster;
+pub use scenario::Scenario;
+pub use source::Source;
+pub use town::{NamedEvent, Town};

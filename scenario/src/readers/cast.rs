@@ -1,0 +1,292 @@
+//! Casts: a row for each agent, whose columns are the keys of an `[[npc]]`.
+
+use toml::Value;
+
+use super::table::{Row, Table, by_name, is_comment, key, usual_width};
+use crate::Problem;
+use crate::document::{Fault, KeyPath};
+use crate::schema::{Properties, is_text};
+
+const NAME_HEADINGS: &[&str] =
+    &["name", "id", "npc", "person", "character", "full_name", "node", "label", "who"];
+const MOVEMENTS: &[&str] = &["movement", "patrol", "roam", "go_to", "follow"];
+const ADD_HEADER: &str =
+    "add a header row, such as `name,x,y`, or list the columns in the population's `columns`";
+
+/// What a column says.
+#[derive(Clone, PartialEq)]
+enum Column {
+    /// The key at this path, and whether its cells are always text.
+    Key(Vec<String>, bool),
+    /// One coordinate of `at`.
+    Coordinate(usize),
+    /// The row number that pandas and R write under an empty heading.
+    Unheaded,
+}
+
+impl Column {
+    fn text(path: &[&str]) -> Self {
+        Self::Key(path.iter().map(|&step| step.to_owned()).collect(), true)
+    }
+
+    /// A heading that is no key is a trait, unless it is likely a slip for a key.
+    fn new(heading: &str, is_name: bool, known: &Properties) -> Result<Self, Problem> {
+        let (first, rest) =
+            heading.split_once(['.', ':']).map_or((heading, None), |(first, rest)| (first, Some(rest)));
+        let (whole, first) = (key(heading), key(first));
+        let is_slip =
+            |known: &&String| known.len() > 5 && strsim::osa_distance(known, &first) <= known.len() / 6;
+        Ok(match known.get(&first) {
+            _ if is_name => Self::text(&["name"]),
+            _ if whole.is_empty() => Self::Unheaded,
+            _ if whole == "x" || whole == "y" => Self::Coordinate((whole == "y").into()),
+            Some(schema) => {
+                let is_text = is_text(schema) || first == "traits" || first == "follow";
+                Self::Key(
+                    [first].into_iter().chain(rest.map(|rest| rest.trim().to_lowercase())).collect(),
+                    is_text,
+                )
+            }
+            None => match known.keys().find(is_slip) {
+                Some(meant) => {
+                    let help =
+                        format!("did you mean `{meant}`? For a trait of this name, write `traits.{whole}`");
+                    return Err(Problem::new(format_args!("unknown column `{heading}`")).help(help));
+                }
+                None => Self::text(&["traits", &whole]),
+            },
+        })
+    }
+}
+
+pub(crate) struct Cast<'a> {
+    table: Table<'a>,
+    columns: Vec<Column>,
+    /// In order of name, so that their order in the file changes nothing.
+    rows: Vec<Row>,
+}
+
+fn name_column(headings: &[&str]) -> Option<usize> {
+    NAME_HEADINGS.iter().find_map(|name| headings.iter().position(|heading| key(heading) == *name))
+}
+
+/// The reading of a file, and the index of its header row if it has one.
+fn sniff<'a>(name: &'a str, text: &'a str, known: &Properties) -> (Table<'a>, Option<usize>) {
+    let header = |table: Table<'a>| {
+        let rows: Vec<Row> = table.sample().collect();
+        let is_number = |cell: &str| matches!(table.number(cell), Ok(Some(_)));
+        let is_key = |cell: &str| ["x", "y"].contains(&key(cell).as_str()) || known.contains_key(&key(cell));
+        // A title is narrower than the rows below it, or else is cut up by its own spaces.
+        let at = rows.iter().enumerate().take(10).rposition(|(at, row)| {
+            let headings: Vec<&str> = row.cells.iter().collect();
+            let is_titled = rows[..at]
+                .iter()
+                .all(|above| table.is_spaced() || above.cells.len() < row.cells.len().max(2));
+            let names = name_column(&headings).is_some()
+                || headings.iter().skip(1).filter(|cell| is_key(cell)).count() > 1;
+            let fits = !table.is_spaced()
+                || rows.get(at + 1).is_none_or(|below| below.cells.len() == row.cells.len());
+            is_titled && names && fits && !headings.iter().any(|cell| is_number(cell))
+        })?;
+        Some((table, at, rows[at].cells.len()))
+    };
+    if let Some((table, at, _)) =
+        Table::readings(name, text).filter_map(header).min_by_key(|found| found.2 == 1)
+    {
+        return (table, Some(at));
+    }
+    let is_cut = |table: &Table<'a>| {
+        let rows: Vec<Row> = table.sample().filter(|row| !is_comment(row)).collect();
+        let width = usual_width(rows.iter());
+        width > 1 && (!table.is_spaced() || rows.iter().skip(1).all(|row| row.cells.len() == width))
+    };
+    (Table::readings(name, text).find(is_cut).unwrap_or(Table::column(name, text)), None)
+}
+
+/// The headings of a file that has none: a name, a place if two numbers follow, and traits.
+fn guess(table: &Table<'_>, rows: &[Row]) -> Result<Vec<String>, Problem> {
+    let width = rows.iter().map(|row| row.cells.len()).max().unwrap_or(1);
+    let is_number = |row: &Row, column: usize| matches!(table.number(row.cell(column)), Ok(Some(_)));
+    let is_numeric = |column: usize| {
+        column < width && rows.iter().skip(usize::from(rows.len() > 1)).all(|row| is_number(row, column))
+    };
+    if (0..width).any(|column| is_numeric(column) && !is_number(&rows[0], column)) {
+        let problem = Problem::new("this looks like a header, but no column is called `name`");
+        return Err(table.blame(&rows[0], None, problem.help("call the column of names `name`")));
+    }
+    let known: &[&str] = if is_numeric(1) && is_numeric(2) { &["name", "x", "y"] } else { &["name"] };
+    if let Some(column) = (known.len()..width).find(|&column| is_numeric(column)) {
+        return Err(table.blame(
+            &rows[0],
+            Some(column),
+            Problem::new("nothing says what this number is").help(ADD_HEADER),
+        ));
+    }
+    Ok(known
+        .iter()
+        .map(|&heading| heading.to_owned())
+        .chain((1..=width - known.len()).map(|n| format!("trait_{n}")))
+        .collect())
+}
+
+impl<'a> Cast<'a> {
+    pub fn read(
+        name: &'a str,
+        text: &'a str,
+        given: Option<&[String]>,
+        known: &Properties,
+        notes: &mut Vec<String>,
+    ) -> Result<Self, Problem> {
+        let (table, header) = sniff(name, text, known);
+        let mut rows: Vec<Row> = table.rows().collect();
+        let width = usual_width(rows.iter());
+        let titles =
+            rows.iter().take_while(|row| is_comment(row) || (width > 1 && row.cells.len() == 1)).count();
+        let header =
+            rows.drain(..header.map_or(titles, |at| at + 1)).next_back().filter(|_| header.is_some());
+        rows.retain(|row| {
+            !row.cell(0).starts_with("# ")
+                && row.cell(0) != "#"
+                && header.as_ref().is_none_or(|h| h.cells != row.cells)
+        });
+        if rows.is_empty() {
+            return Err(table
+                .refuse(Problem::new("this cast has no rows").help("give each agent a row, with its name")));
+        }
+        let headings: Vec<String> = match (given, &header) {
+            (Some(given), _) => given.to_vec(),
+            (None, Some(header)) => header.cells.iter().map(str::to_owned).collect(),
+            (None, None) => guess(&table, &rows)?,
+        };
+        if given.is_none() && header.is_none() && headings.iter().any(|heading| heading.starts_with("trait_"))
+        {
+            notes.push(format!(
+                "{name} has no header, so its columns are read as {}; `columns` names them",
+                headings.join(", ")
+            ));
+        }
+
+        let headings: Vec<&str> = headings.iter().map(String::as_str).collect();
+        let names =
+            name_column(&headings).or(headings.iter().position(|heading| !heading.is_empty())).unwrap_or(0);
+        let mut columns = Vec::new();
+        for (at, heading) in headings.iter().enumerate() {
+            let column = Column::new(heading, at == names, known).and_then(|column| {
+                let is_twice = column != Column::Unheaded && columns.contains(&column);
+                if is_twice {
+                    Err(Problem::new(format_args!("two columns are `{heading}`")).help("remove one"))
+                } else {
+                    Ok(column)
+                }
+            });
+            columns.push(column.map_err(|problem| match header.as_ref().filter(|_| given.is_none()) {
+                Some(header) => table.blame(header, Some(at), problem),
+                None => table.refuse(problem),
+            })?);
+        }
+        rows.sort_by(|a, b| by_name(a.cell(names), b.cell(names)));
+        let cast = Self { table, columns, rows };
+        cast.check_rows(names).map(|()| cast)
+    }
+
+    fn check_rows(&self, names: usize) -> Result<(), Problem> {
+        let (table, width) = (&self.table, self.columns.len());
+        for (at, row) in self.rows.iter().enumerate() {
+            let cells = row.cells.len();
+            if cells > width || (cells < width && table.is_spaced()) {
+                let problem =
+                    Problem::new(format_args!("this row has {cells} cells, and there are {width} columns"));
+                return Err(table.blame(
+                    row,
+                    None,
+                    problem.help("put a cell that holds the separator in double quotes"),
+                ));
+            }
+            if row.cell(names).is_empty() {
+                return Err(table.blame(
+                    row,
+                    None,
+                    Problem::new("this row has no name").help("name it, or remove it"),
+                ));
+            }
+            if at > 0 && self.rows[at - 1].cell(names) == row.cell(names) {
+                let problem = Problem::new(format_args!("two agents are named `{}`", row.cell(names)));
+                return Err(table.blame(row, Some(names), problem.help("rename or remove one")));
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives `read` the keys of each row, laid over the population's, and blames its faults on cells.
+    pub fn profiles<T>(
+        &self,
+        population: &toml::Table,
+        path: &KeyPath,
+        read: impl Fn(toml::Table) -> Result<T, Fault>,
+    ) -> Result<Vec<T>, Fault> {
+        let profile = |row: &Row| {
+            read(self.keys(row, population.clone())?).map_err(|fault| {
+                let inner = fault.path.0.get(path.0.len()..).unwrap_or_default();
+                let is_cause = |(at, column): &(usize, &Column)| match column {
+                    _ if row.cell(*at).is_empty() || inner.is_empty() => false,
+                    Column::Key(key, _) => inner.starts_with(key) || key.starts_with(inner),
+                    Column::Coordinate(_) => inner[0] == "at",
+                    Column::Unheaded => false,
+                };
+                match self.columns.iter().enumerate().find(is_cause) {
+                    Some((column, _)) => self.table.blame(row, Some(column), fault.problem).into(),
+                    None => fault,
+                }
+            })
+        };
+        self.rows.iter().map(profile).collect()
+    }
+
+    fn keys(&self, row: &Row, mut keys: toml::Table) -> Result<toml::Table, Problem> {
+        let mut at = [None, None];
+        for (index, (column, cell)) in
+            self.columns.iter().zip(&row.cells).enumerate().filter(|(_, (_, cell))| !cell.is_empty())
+        {
+            let value = || self.value(cell).map_err(|problem| self.table.blame(row, Some(index), problem));
+            match column {
+                Column::Unheaded => {}
+                Column::Coordinate(axis) => at[*axis] = Some(value()?),
+                Column::Key(path, is_text) => {
+                    let value = if *is_text { cell.into() } else { value()? };
+                    if MOVEMENTS.contains(&path[0].as_str()) {
+                        keys.retain(|key, _| !MOVEMENTS.contains(&key));
+                    }
+                    match (path.get(1), keys.get_mut(&path[0])) {
+                        (Some(inner), Some(Value::Table(table))) => table.insert(inner.clone(), value),
+                        (Some(inner), _) => keys
+                            .insert(path[0].clone(), toml::Table::from_iter([(inner.clone(), value)]).into()),
+                        (None, _) => keys.insert(path[0].clone(), value),
+                    };
+                }
+            }
+        }
+        match at {
+            [Some(x), Some(y)] => drop(keys.insert("at".into(), vec![x, y].into())),
+            [None, None] => {}
+            _ => {
+                return Err(self.table.blame(
+                    row,
+                    None,
+                    Problem::new("this row has half a place").help("give both `x` and `y`"),
+                ));
+            }
+        }
+        Ok(keys)
+    }
+
+    fn value(&self, cell: &str) -> Result<Value, Problem> {
+        Ok(match (self.table.number(cell)?, cell.to_lowercase().as_str()) {
+            (Some(number), _) if number.fract() == 0.0 && number.abs() < 1e15 => (number as i64).into(),
+            (Some(number), _) => number.into(),
+            (None, "true" | "yes") => true.into(),
+            (None, "false" | "no") => false.into(),
+            (None, "stand" | "wander") => cell.to_lowercase().into(),
+            (None, _) => cell.parse().unwrap_or_else(|_| cell.into()),
+        })
+    }
+}

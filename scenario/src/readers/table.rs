@@ -1,0 +1,149 @@
+//! Rows of cells, however a person or a spreadsheet has separated them.
+
+use std::cmp::{Ordering, Reverse};
+use std::collections::BTreeMap;
+
+use csv::{ReaderBuilder, StringRecord};
+
+use crate::Problem;
+
+/// Separators, the least likely to be part of a cell first.
+const SEPARATORS: [u8; 5] = *b"\t;,| ";
+/// Rows that are read to find the separator.
+const SAMPLE: usize = 200;
+
+#[derive(Clone, Copy)]
+pub(super) struct Table<'a> {
+    name: &'a str,
+    text: &'a str,
+    separator: u8,
+}
+
+/// A row that is not empty, with its cells trimmed and no empty cells at its end.
+#[derive(Clone, Default)]
+pub(super) struct Row {
+    pub cells: StringRecord,
+    /// Where it starts in the text.
+    pub start: usize,
+}
+
+impl Row {
+    pub fn cell(&self, column: usize) -> &str {
+        self.cells.get(column).unwrap_or_default()
+    }
+}
+
+impl<'a> Table<'a> {
+    /// The text as each separator cuts it.
+    pub fn readings(name: &'a str, text: &'a str) -> impl Iterator<Item = Self> {
+        SEPARATORS.into_iter().map(move |separator| Self { name, text, separator })
+    }
+
+    /// The first rows, which are enough to judge a reading by.
+    pub fn sample(self) -> impl Iterator<Item = Row> + use<'a> {
+        self.rows().take(SAMPLE)
+    }
+
+    /// A table of one column.
+    pub fn column(name: &'a str, text: &'a str) -> Self {
+        Self { name, text, separator: b'\t' }
+    }
+
+    pub fn is_spaced(&self) -> bool {
+        self.separator == b' '
+    }
+
+    pub fn rows(self) -> impl Iterator<Item = Row> + use<'a> {
+        let reader = ReaderBuilder::new()
+            .delimiter(self.separator)
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(self.text.as_bytes());
+        // Text that is flexibly cut at an ASCII byte cannot fail to parse.
+        reader.into_records().map_while(Result::ok).filter_map(move |record| {
+            let start = record.position().map_or(0, |position| position.byte() as usize);
+            let is_clean = record.iter().all(|cell| !cell.is_empty() && cell.trim().len() == cell.len());
+            let cells =
+                if is_clean && !record.as_slice().contains('\t') { record } else { self.tidy(&record) };
+            (!cells.is_empty()).then_some(Row { cells, start })
+        })
+    }
+
+    fn tidy(&self, record: &StringRecord) -> StringRecord {
+        let mut cells: Vec<&str> = match self.is_spaced() {
+            true => record
+                .iter()
+                .flat_map(|cell| cell.split('\t'))
+                .map(str::trim)
+                .filter(|cell| !cell.is_empty())
+                .collect(),
+            false => record.iter().map(|cell| unquote(cell.trim(), cell)).collect(),
+        };
+        cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
+        cells.into()
+    }
+
+    /// Reads a number, which may have a decimal comma.
+    pub fn number(&self, cell: &str) -> Result<Option<f64>, Problem> {
+        let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+        match cell.split_once(',') {
+            Some((whole, part)) if is_digits(whole.trim_start_matches('-')) && is_digits(part) => {
+                if part.len() == 3 && whole.len() <= 3 && !whole.starts_with('0') {
+                    let problem =
+                        Problem::new(format_args!("`{cell}` could be {whole}{part} or {whole}.{part}"));
+                    return Err(
+                        problem.help("write numbers with no separator of thousands, and a decimal point")
+                    );
+                }
+                Ok(format!("{whole}.{part}").parse().ok())
+            }
+            _ => Ok(cell.parse().ok()),
+        }
+    }
+
+    /// Gives a problem the place of a cell, or of the whole row.
+    pub fn blame(&self, row: &Row, column: Option<usize>, problem: Problem) -> Problem {
+        let rest = self.text[row.start..].trim_start_matches(['\r', '\n']);
+        let start = self.text.len() - rest.len();
+        let mut span = start..self.text.len();
+        let mut from = 0;
+        for cell in row.cells.iter().take(column.map_or(0, |column| column + 1)) {
+            from += rest[from..].find(cell).unwrap_or(0);
+            span = start + from..start + from + cell.len();
+            from = rest.ceil_char_boundary(from + cell.len());
+        }
+        problem.at(self.name, self.text, span)
+    }
+
+    pub fn refuse(&self, problem: Problem) -> Problem {
+        problem.from(self.name)
+    }
+}
+
+/// The reader takes quotes only right after a separator, and people type a space there.
+fn unquote<'a>(trimmed: &'a str, cell: &str) -> &'a str {
+    let inner = trimmed.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    inner.filter(|_| cell.starts_with(' ')).unwrap_or(trimmed)
+}
+
+pub(super) fn is_comment(row: &Row) -> bool {
+    row.cell(0).starts_with(['#', '%'])
+}
+
+/// A heading as a key: in lower case, with underscores for spaces and dashes.
+pub(super) fn key(heading: &str) -> String {
+    heading.trim_start_matches('#').trim().to_lowercase().replace([' ', '-'], "_")
+}
+
+/// Orders names whatever their order in a file: numbers by value, then the rest by spelling.
+pub(super) fn by_name(a: &str, b: &str) -> Ordering {
+    let number = |name: &str| Reverse(name.parse::<u64>().ok().map(Reverse));
+    number(a).cmp(&number(b)).then_with(|| a.cmp(b))
+}
+
+/// The most common number of cells in a row.
+pub(super) fn usual_width<'a>(rows: impl Iterator<Item = &'a Row>) -> usize {
+    let mut counts: BTreeMap<usize, usize> = BTreeMap::new();
+    rows.for_each(|row| *counts.entry(row.cells.len()).or_default() += 1);
+    counts.into_iter().max_by_key(|&(width, count)| (count, width)).map_or(0, |(width, _)| width)
+}

@@ -1,0 +1,280 @@
+//! Contact traces: rows of a time and two people, as SocioPatterns publishes them.
+
+use foldhash::{HashMap, HashSet};
+use jiff::civil::DateTime;
+use jiff::{Timestamp, tz::Offset};
+use townsfolk_runtime::{Clock, Tick};
+
+use super::table::{Row, Table, by_name, is_comment, key};
+use crate::keys::file::SpaceKeys;
+use crate::{Problem, Span};
+
+const TIME_HEADINGS: &[&str] =
+    &["t", "time", "timestamp", "datetime", "date_time", "date", "seconds", "second", "when", "ts"];
+const PEOPLE_HEADINGS: &[[&str; 2]] = &[
+    ["i", "j"],
+    ["a", "b"],
+    ["u", "v"],
+    ["id1", "id2"],
+    ["id_1", "id_2"],
+    ["from", "to"],
+    ["source", "target"],
+    ["src", "dst"],
+    ["node1", "node2"],
+    ["person1", "person2"],
+    ["person_a", "person_b"],
+];
+const LAYOUT: &str =
+    "a row is a time and two people; for another order, set `space.columns = [\"i\", \"j\", \"time\"]`";
+
+pub(crate) struct Person {
+    pub name: String,
+    pub attributes: Vec<(String, String)>,
+}
+
+/// A trace, in a form that does not depend on the order of its rows.
+pub(crate) struct Contacts {
+    /// In order of name.
+    pub people: Vec<Person>,
+    /// Ticks from the first row, and two indexes into `people`.
+    pub rows: Vec<(Tick, u32, u32)>,
+}
+
+/// Which column holds what.
+struct Columns {
+    time: usize,
+    people: [usize; 2],
+    /// Pairs of further columns, which may say something of each of the two.
+    attributes: Vec<(String, [usize; 2])>,
+}
+
+impl Columns {
+    fn new(headings: &[String], width: usize) -> Self {
+        let find = |name: &str| headings.iter().position(|heading| heading == name);
+        // A column with an empty heading is the row number that pandas and R write.
+        let mut free: Vec<usize> =
+            (0..width.max(3)).filter(|&at| headings.get(at).is_none_or(|h| !h.is_empty())).collect();
+        let mut take = |named: Option<usize>| {
+            let column = named.or(free.first().copied()).unwrap_or(width);
+            free.retain(|&other| other != column);
+            column
+        };
+        let is_time = |heading: &String| heading.starts_with("time");
+        let time = TIME_HEADINGS.iter().find_map(|name| find(name)).or(headings.iter().position(is_time));
+        let named = PEOPLE_HEADINGS.iter().find_map(|[i, j]| Some([find(i)?, find(j)?]));
+        let named = named.map(|people| people.map(|column| take(Some(column))));
+        let time = take(time);
+        let people = named.unwrap_or_else(|| [take(None), take(None)]);
+        let attribute = |(at, &pair): (usize, &[usize; 2])| {
+            let stems = pair.map(|column| {
+                Some(headings.get(column)?.strip_suffix(char::is_alphanumeric)?.trim_end_matches('_'))
+            });
+            let stem = stems[0].filter(|stem| stem.len() > 1 && stems[1] == Some(stem));
+            (
+                stem.map_or_else(
+                    || if at == 0 { "group".into() } else { format!("group{}", at + 1) },
+                    str::to_owned,
+                ),
+                pair,
+            )
+        };
+        Self { time, people, attributes: free.as_chunks().0.iter().enumerate().map(attribute).collect() }
+    }
+}
+
+/// Seconds, from a number of `unit` or a date that starts with its year.
+fn time(cell: &str, table: &Table<'_>, unit: Span) -> Result<Option<f64>, Problem> {
+    if let Some(number) = table.number(cell)? {
+        return Ok(number.is_finite().then(|| number * unit.0.as_secs_f64()));
+    }
+    let cell = cell.replace('/', "-");
+    let stamp = cell.parse::<Timestamp>().or_else(|_| Offset::UTC.to_timestamp(cell.parse::<DateTime>()?));
+    Ok(stamp.ok().map(|stamp| stamp.as_duration().as_secs_f64()))
+}
+
+/// A reading of the file, and where its contacts begin.
+struct Layout<'a> {
+    table: Table<'a>,
+    columns: Columns,
+    /// The title and the header.
+    preamble: Vec<Row>,
+    has_headings: bool,
+}
+
+impl<'a> Layout<'a> {
+    /// Finds the first row that reads as a contact, taking the row above it for the header.
+    fn find(table: Table<'a>, keys: &SpaceKeys) -> Option<Self> {
+        let mut preamble: Vec<Row> = Vec::new();
+        for row in table.sample() {
+            let is_header = |above: &&Row| {
+                above.cells.len() >= 3 && above.cells.iter().all(|cell| cell.parse::<f64>().is_err())
+            };
+            let header = preamble
+                .last()
+                .filter(is_header)
+                .filter(|above| !table.is_spaced() || above.cells.len() <= row.cells.len() + 1);
+            let headings: Vec<String> = match (&keys.columns, header) {
+                (Some(columns), _) => columns.iter().map(|heading| key(heading)).collect(),
+                (None, Some(header)) => {
+                    let is_marker = table.is_spaced() && ["#", "%"].contains(&header.cell(0));
+                    header.cells.iter().skip(is_marker.into()).map(key).collect()
+                }
+                (None, None) => Vec::new(),
+            };
+            let columns = Columns::new(&headings, row.cells.len());
+            let is_timed = !matches!(time(row.cell(columns.time), &table, keys.time_unit), Ok(None));
+            if is_timed
+                && !is_comment(&row)
+                && columns.people.iter().all(|&column| !row.cell(column).is_empty())
+            {
+                return Some(Self { table, columns, preamble, has_headings: !headings.is_empty() });
+            }
+            preamble.push(row);
+        }
+        None
+    }
+
+    fn bad_time(&self, row: &Row) -> Problem {
+        let problem = Problem::new(format_args!("`{}` is not a time", row.cell(self.columns.time)));
+        let help = "write seconds, or a date and time that starts with the year: 2013-06-24 08:00:20";
+        self.table.blame(row, Some(self.columns.time), problem.help(help))
+    }
+}
+
+/// The people of a trace, in the order in which they turn up.
+#[derive(Default)]
+struct Register {
+    numbers: HashMap<String, u32>,
+    people: Vec<Person>,
+    /// Attributes that changed within one person, and so describe the contact instead.
+    unsteady: HashSet<usize>,
+}
+
+impl Register {
+    fn enter(&mut self, row: &Row, side: usize, columns: &Columns) -> u32 {
+        let name = row.cell(columns.people[side]);
+        let attributes = columns.attributes.iter().map(|(name, pair)| (name, row.cell(pair[side])));
+        if let Some(&number) = self.numbers.get(name) {
+            let known = attributes.zip(&self.people[number as usize].attributes).enumerate();
+            self.unsteady.extend(known.filter(|(_, (now, before))| now.1 != before.1).map(|(at, _)| at));
+            return number;
+        }
+        let attributes = attributes.map(|(name, value)| (name.clone(), value.to_owned())).collect();
+        self.numbers.insert(name.to_owned(), self.people.len() as u32);
+        self.people.push(Person { name: name.to_owned(), attributes });
+        self.people.len() as u32 - 1
+    }
+}
+
+impl Contacts {
+    pub fn read(
+        name: &str,
+        text: &str,
+        keys: &SpaceKeys,
+        clock: Clock,
+        notes: &mut Vec<String>,
+    ) -> Result<Self, Problem> {
+        let layouts = Table::readings(name, text).filter_map(|table| Layout::find(table, keys));
+        let layout =
+            layouts.min_by_key(|layout| layout.preamble.len()).ok_or_else(|| no_contacts(name, text))?;
+        let Layout { table, columns, preamble, .. } = &layout;
+        let (mut register, mut rows) = (Register::default(), Vec::new());
+        let is_header = |row: &Row| preamble.last().is_some_and(|header| header.cells == row.cells);
+        for row in table.rows().skip(preamble.len()).filter(|row| !is_comment(row) && !is_header(row)) {
+            let seconds = time(row.cell(columns.time), table, keys.time_unit);
+            let seconds = seconds.map_err(|problem| table.blame(&row, Some(columns.time), problem))?;
+            let seconds = seconds.ok_or_else(|| layout.bad_time(&row))?;
+            if columns
+                .people
+                .iter()
+                .any(|&column| row.cell(column).is_empty() || row.cell(column).contains(char::is_control))
+            {
+                return Err(table.blame(
+                    &row,
+                    None,
+                    Problem::new("this row does not name two people").help(LAYOUT),
+                ));
+            }
+            rows.push((seconds, register.enter(&row, 0, columns), register.enter(&row, 1, columns)));
+        }
+        // A first row with a slip in its time must not pass for a title.
+        let names_people =
+            |row: &&Row| columns.people.iter().any(|&column| register.numbers.contains_key(row.cell(column)));
+        if let Some(row) =
+            preamble.iter().filter(|row| !is_comment(row) && row.cells.len() >= 3).find(names_people)
+        {
+            return Err(layout.bad_time(row));
+        }
+        if !layout.has_headings && has_time_last(&rows, &register) {
+            return Err(table.refuse(Problem::new("the time seems to be in the third column").help(LAYOUT)));
+        }
+        for (_, (attribute, _)) in
+            columns.attributes.iter().enumerate().filter(|(at, _)| register.unsteady.contains(at))
+        {
+            notes.push(format!(
+                "{name}: a pair of extra columns changes within one person, so it is no trait"
+            ));
+            register
+                .people
+                .iter_mut()
+                .for_each(|person| person.attributes.retain(|(name, _)| name != attribute));
+        }
+        Self::order(register.people, &rows, clock).map_err(|problem| table.refuse(problem))
+    }
+
+    fn order(people: Vec<Person>, rows: &[(f64, u32, u32)], clock: Clock) -> Result<Self, Problem> {
+        let mut stamps: Vec<f64> = rows.iter().map(|row| row.0).collect();
+        stamps.sort_unstable_by(f64::total_cmp);
+        stamps.dedup();
+        let tick = |seconds: f64| Tick(((seconds - stamps[0]) / clock.tick_seconds()).round() as u32);
+        if stamps.last().is_some_and(|&last| tick(last) > Tick::LAST) {
+            let problem =
+                Problem::new(format_args!("this trace is longer than {}", Span(clock.time(Tick::LAST))));
+            return Err(problem
+                .help("if its times are not in seconds, set `space.time_unit`; or else lengthen `tick`"));
+        }
+        // News passes one hop in a tick, so two stamps in one tick would lose the paths through both.
+        if let Some(close) = stamps.windows(2).find(|pair| tick(pair[0]) == tick(pair[1])) {
+            let problem =
+                Problem::new(format_args!("the times {} and {} fall in one tick", close[0], close[1]));
+            return Err(problem.help("shorten `tick`, or round the times; a quiet tick costs nothing"));
+        }
+        let mut people: Vec<(usize, Person)> = people.into_iter().enumerate().collect();
+        people.sort_unstable_by(|a, b| by_name(&a.1.name, &b.1.name));
+        let mut places = vec![0; people.len()];
+        people.iter().enumerate().for_each(|(place, &(number, _))| places[number] = place as u32);
+        let rows = rows
+            .iter()
+            .map(|&(seconds, a, b)| (tick(seconds), places[a as usize], places[b as usize]))
+            .collect();
+        Ok(Self { people: people.into_iter().map(|(_, person)| person).collect(), rows })
+    }
+}
+
+/// Whether the first two columns share their values while the last two share almost none.
+fn has_time_last(rows: &[(f64, u32, u32)], register: &Register) -> bool {
+    let seconds: HashSet<u32> = rows.iter().map(|row| row.1).collect();
+    let thirds: HashSet<u32> = rows.iter().map(|row| row.2).collect();
+    let firsts: HashSet<u64> = rows.iter().map(|row| row.0.to_bits()).collect();
+    let number = |person: &u32| register.people[*person as usize].name.parse::<f64>().ok();
+    let also_first =
+        seconds.iter().filter_map(number).filter(|number| firsts.contains(&number.to_bits())).count();
+    let is_numeric = thirds.iter().all(|third| number(third).is_some());
+    is_numeric
+        && rows.len() >= 20
+        && 2 * also_first > seconds.len()
+        && 10 * seconds.intersection(&thirds).count() < thirds.len()
+}
+
+/// Why no reading found a contact.
+fn no_contacts(name: &str, text: &str) -> Problem {
+    let rows = Table::readings(name, text)
+        .filter_map(|table| Some((table, table.sample().filter(|row| row.cells.len() >= 3).last()?)));
+    match rows.into_iter().find(|(_, row)| row.cell(0).starts_with(|c: char| c.is_ascii_digit())) {
+        Some((table, row)) => {
+            Layout { table, columns: Columns::new(&[], 3), preamble: Vec::new(), has_headings: false }
+                .bad_time(&row)
+        }
+        None => Problem::new("no row of this file reads as a contact").from(name).help(LAYOUT),
+    }
+}

@@ -1,0 +1,189 @@
+//! Who is in a scenario: names, traits and ids.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use townsfolk_runtime::{KindId, NpcId, Rng};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::Problem;
+use crate::document::KeyPath;
+use crate::keys::person::Person;
+use crate::kinds::AnyKeys;
+
+/// The checked keys of an entry, or of a row of a cast.
+pub(crate) struct Profile {
+    pub kind: KindId,
+    pub kind_name: &'static str,
+    pub person: Person,
+    pub keys: AnyKeys,
+    /// The entry.
+    pub path: KeyPath,
+}
+
+/// Agents with consecutive ids and one profile.
+pub(crate) struct Group {
+    pub first: NpcId,
+    pub count: u32,
+    pub name: String,
+    /// The number that follows the name of its first member, if they are generated.
+    pub numbered_from: Option<u32>,
+    pub profile: Arc<Profile>,
+    /// What a trace says of this person.
+    pub attributes: Vec<(String, String)>,
+}
+
+/// Every agent that a scenario starts with. A generated population takes no room for each member.
+#[derive(Default)]
+pub struct Roster {
+    seed: u64,
+    /// By kind, in order of id.
+    groups: BTreeMap<KindId, Vec<Group>>,
+    named: HashMap<String, NpcId>,
+    /// How many have been generated under each name.
+    numbered: HashMap<String, u32>,
+}
+
+impl Roster {
+    pub(crate) fn new(seed: u64) -> Self {
+        Self { seed, ..Self::default() }
+    }
+
+    fn push(
+        &mut self,
+        name: String,
+        count: u32,
+        numbered_from: Option<u32>,
+        profile: Arc<Profile>,
+    ) -> &mut Group {
+        let first = NpcId::new(profile.kind, self.count(profile.kind));
+        let groups = self.groups.entry(profile.kind).or_default();
+        groups.push_mut(Group { first, count, name, numbered_from, profile, attributes: Vec::new() })
+    }
+
+    /// Adds one named agent. Generated ones must be added after all of these.
+    pub(crate) fn add(&mut self, name: &str, profile: Arc<Profile>) -> Result<&mut Group, Problem> {
+        if self.named.insert(name.to_owned(), NpcId::new(profile.kind, self.count(profile.kind))).is_some() {
+            return Err(
+                Problem::new(format_args!("two agents are named `{name}`")).help("rename or remove one")
+            );
+        }
+        Ok(self.push(name.to_owned(), 1, None, profile))
+    }
+
+    /// Adds agents that are called `name` and a number.
+    pub(crate) fn generate(&mut self, name: &str, count: u32, profile: Arc<Profile>) -> Result<(), Problem> {
+        let last = self.numbered.entry(name.to_owned()).or_default();
+        let numbers = *last + 1..=*last + count;
+        *last += count;
+        let is_taken =
+            |taken: &&String| split(taken).is_some_and(|(stem, n)| stem == name && numbers.contains(&n));
+        if let Some(taken) = self.named.keys().filter(is_taken).min() {
+            return Err(Problem::new(format_args!("two agents are named `{taken}`"))
+                .help("give this population another name"));
+        }
+        self.push(name.to_owned(), count, Some(*numbers.start()), profile);
+        Ok(())
+    }
+
+    pub(crate) fn groups(&self) -> impl Iterator<Item = &Group> {
+        self.groups.values().flatten()
+    }
+
+    pub(crate) fn group(&self, id: NpcId) -> Option<&Group> {
+        let groups = self.groups.get(&id.kind())?;
+        groups.get(groups.partition_point(|group| group.first.index() + group.count <= id.index()))
+    }
+
+    pub(crate) fn count(&self, kind: KindId) -> u32 {
+        self.groups
+            .get(&kind)
+            .and_then(|groups| groups.last())
+            .map_or(0, |last| last.first.index() + last.count)
+    }
+
+    /// How many agents there are, not counting the heralds of events.
+    pub fn size(&self) -> u32 {
+        self.groups.keys().map(|&kind| self.count(kind)).sum()
+    }
+
+    /// The name of each kind that is present, and how many of it there are.
+    pub fn kinds(&self) -> impl Iterator<Item = (&'static str, u32)> {
+        self.groups.iter().map(|(&kind, groups)| (groups[0].profile.kind_name, self.count(kind)))
+    }
+
+    /// Every agent with the name of its kind, in order of id.
+    pub fn agents(&self) -> impl Iterator<Item = (NpcId, &'static str)> {
+        self.groups().flat_map(|Group { first, count, profile, .. }| {
+            (first.index()..first.index() + count)
+                .map(|index| (NpcId::new(profile.kind, index), profile.kind_name))
+        })
+    }
+
+    /// An agent's name. One that was spawned during the run is called by its id.
+    pub fn name(&self, id: NpcId) -> impl std::fmt::Display {
+        let group = self.group(id);
+        std::fmt::from_fn(move |f| match group {
+            Some(Group { name, first, numbered_from: Some(from), .. }) => {
+                write!(f, "{name} {}", from + (id.index() - first.index()))
+            }
+            Some(group) => f.write_str(&group.name),
+            None => write!(f, "newcomer {id}"),
+        })
+    }
+
+    /// The agent called `name`.
+    pub fn find(&self, name: &str) -> Result<NpcId, Problem> {
+        let generated = || {
+            let (stem, number) = split(name)?;
+            self.groups().filter(|group| group.name == stem).find_map(|group| {
+                let offset =
+                    number.checked_sub(group.numbered_from?).filter(|&offset| offset < group.count)?;
+                Some(NpcId::new(group.first.kind(), group.first.index() + offset))
+            })
+        };
+        self.named.get(name).copied().or_else(generated).ok_or_else(|| {
+            let firsts = self.groups().filter(|group| group.count > 0);
+            let names: Vec<String> = firsts.map(|group| self.name(group.first).to_string()).collect();
+            Problem::unknown("name", name, names.iter().map(String::as_str))
+        })
+    }
+
+    pub(crate) fn find_of_kind(&self, name: &str, kind: KindId) -> Result<NpcId, Problem> {
+        let id = self.find(name)?;
+        match self.group(id).filter(|_| id.kind() != kind) {
+            Some(group) => {
+                Err(Problem::new(format_args!("`{name}` is of kind `{}`", group.profile.kind_name))
+                    .help("events go to NPCs, and the rumor starts with spreaders"))
+            }
+            None => Ok(id),
+        }
+    }
+
+    /// The name of every trait that any agent has.
+    pub fn trait_names(&self) -> BTreeSet<&str> {
+        let names = self
+            .groups()
+            .flat_map(|g| g.profile.person.traits.keys().chain(g.attributes.iter().map(|a| &a.0)));
+        names.map(String::as_str).collect()
+    }
+
+    /// The value of an agent's trait. Each trait has its own stream of chance, so adding one
+    /// changes neither the others nor the run.
+    pub fn trait_of(&self, id: NpcId, name: &str) -> Option<String> {
+        let group = self.group(id)?;
+        let drawn = group.profile.person.traits.get(name).map(|value| {
+            let who = u64::from(id.kind().0) << 32 | u64::from(id.index());
+            let stream = xxh3_64_with_seed(name.as_bytes(), self.seed);
+            value.draw(&mut Rng::new(xxh3_64_with_seed(&who.to_le_bytes(), stream), who))
+        });
+        drawn.or_else(|| group.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value.clone()))
+    }
+}
+
+/// The stem and number of a name such as "guard 3".
+fn split(name: &str) -> Option<(&str, u32)> {
+    let (stem, number) = name.rsplit_once(' ')?;
+    Some((stem, number.parse().ok()?))
+}

@@ -1,0 +1,234 @@
+//! Loads a scenario: every check is made here, so that nothing can be refused once a run has begun.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use toml::{Table, Value};
+use townsfolk_runtime::{self as runtime, Clock, Length, NpcId, Plan, Tick, Trace};
+
+use crate::document::{Document, Fault, KeyPath, typed};
+use crate::keys::file::{FORMAT, File, SpreadKeys};
+use crate::kinds::{RUMOR, SPREADER, sources};
+use crate::people::{People, Reader};
+use crate::readers::trace::Contacts;
+use crate::scaling::Ground;
+use crate::{Kinds, NamedEvent, Override, Problem, Roster, Source, Span, Town, events, placement, schema};
+
+const DEFAULT_DURATION: Span = Span::seconds(600);
+const TICKS: std::ops::RangeInclusive<Duration> = Duration::from_millis(1)..=Duration::from_secs(86_400);
+
+/// A checked scenario, from which any number of identical worlds can be made.
+pub struct Scenario {
+    town: Arc<Town>,
+    kinds: Kinds,
+    /// The entries and the kinds' own tables, as they were written.
+    written: Table,
+    /// Its text is the resolved scenario.
+    source: Source,
+    end: Tick,
+    notes: Vec<String>,
+}
+
+impl Scenario {
+    /// Reads and checks a scenario and every file that it names.
+    pub fn load(source: Source, overrides: &[Override], kinds: &Kinds) -> Result<Self, Problem> {
+        let (document, table) = Document::parse(&source.origin, &source.text, overrides)?;
+        Self::check(source, table, kinds).map_err(|fault| document.locate(fault))
+    }
+
+    fn check(mut source: Source, mut written: Table, kinds: &Kinds) -> Result<Self, Fault> {
+        if let Some(format) = written.get("format").filter(|format| format.as_integer() != Some(FORMAT)) {
+            let help =
+                format!("this release reads `format = {FORMAT}`; a later format needs a later release");
+            return Err(KeyPath::of("format").refuse(format_args!("unknown format {format}"), help));
+        }
+        schema::check_keys(&written, &kinds.schema())?;
+        let mut file: File = typed(written.clone(), &KeyPath::default())?;
+        let (clock, mut notes) = (clock(&file)?, Vec::new());
+        let people = Reader::new(kinds, file.spread.is_some()).read(&mut written, &mut source, &mut notes)?;
+        let Setting { roster, ground, trace, natural_end } = match file.space.contacts.is_some() {
+            true => Setting::trace(&mut file, people, clock, &mut source, &mut notes)?,
+            false => Setting::plane(&file, people, clock)?,
+        };
+        let end = file.duration.map_or(natural_end, |duration| duration.tick(clock));
+        if end > Tick::LAST {
+            let message = format!("a run can last at most {} at this tick", Span(clock.time(Tick::LAST)));
+            return Err(KeyPath::of("duration").refuse(message, "shorten the run, or lengthen `tick`"));
+        }
+        file.name.get_or_insert_with(|| source.name.clone());
+
+        let (events, happenings) = Default::default();
+        let mut town =
+            Town { clock, roster, events, file, ground, trace, happenings, tags: 0, sources: Vec::new() };
+        town.roster.groups().try_for_each(|group| placement::check(&group.profile, &town))?;
+        events::schedule(&mut town, &mut notes)?;
+        if town.roster.count(SPREADER) > 0 {
+            town.sources = sources(
+                town.file.spread.as_ref().unwrap_or(&SpreadKeys::default()),
+                &town.roster,
+                town.seed(),
+            )?;
+            town.name_event(NamedEvent { name: RUMOR.into(), text: "the rumor".into() })?;
+        }
+
+        source.text = resolve(&town.file, &written);
+        let scenario = Self { town: Arc::new(town), kinds: kinds.clone(), written, source, end, notes };
+        scenario.try_plan()?;
+        Ok(scenario)
+    }
+
+    /// The scenario with its files, for a checkpoint to carry.
+    pub fn store(&self) -> Vec<u8> {
+        postcard::to_stdvec(&self.source).expect("text and bytes always serialise")
+    }
+
+    /// Loads what [`Scenario::store`] gave.
+    pub fn restore(stored: &[u8], kinds: &Kinds) -> Result<Self, Problem> {
+        let mut source: Source =
+            postcard::from_bytes(stored).map_err(|_| Problem::new("this checkpoint holds no scenario"))?;
+        source.origin = "the scenario in the checkpoint".into();
+        Self::load(source, &[], kinds)
+    }
+
+    /// Makes runs end at `end`.
+    pub fn end_at(&mut self, end: Tick) {
+        let mut resolved: Table = self.source.text.parse().expect("it was written as TOML");
+        resolved.insert("duration".into(), Span(self.town.clock.time(end)).to_string().into());
+        (self.end, self.source.text) = (end, resolved.to_string());
+    }
+
+    /// A plan for a new world.
+    pub fn plan(&self) -> Result<Plan, Problem> {
+        self.try_plan().map_err(|fault| fault.problem)
+    }
+
+    fn try_plan(&self) -> Result<Plan, Fault> {
+        let (town, keys) = (&self.town, &self.town.file.space);
+        let (space, radius, crowd) =
+            (town.ground.space, Length::new(keys.contact_radius.0), keys.crowd.0 as usize);
+        let ground = town
+            .trace
+            .clone()
+            .map_or(runtime::Ground::Plane { space, radius, crowd }, runtime::Ground::Trace);
+        let mut plan = Plan::new(town.seed(), town.clock, ground);
+        plan.mailbox(town.file.mailbox.0);
+        self.kinds.install(&mut plan, town, &self.written)?;
+        Ok(plan)
+    }
+
+    /// What its runs are called.
+    pub fn name(&self) -> &str {
+        self.town.file.name.as_deref().unwrap_or_default()
+    }
+
+    /// Its people, events and ground.
+    pub fn town(&self) -> &Arc<Town> {
+        &self.town
+    }
+
+    /// The last tick of a run.
+    pub fn end(&self) -> Tick {
+        self.end
+    }
+
+    /// The scenario as TOML with the overrides applied, the rules' defaults filled in and paths
+    /// made absolute. Running it repeats the run.
+    pub fn resolved(&self) -> &str {
+        &self.source.text
+    }
+
+    /// What is allowed but may not be meant.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// The bytes that the agents' own types take, before anything that they or a host allocate.
+    pub fn agent_bytes(&self) -> u64 {
+        let bytes = |kind| self.kinds.get(kind).bytes as u64;
+        self.town.roster.groups().map(|group| u64::from(group.count) * bytes(group.profile.kind)).sum()
+    }
+}
+
+fn clock(file: &File) -> Result<Clock, Fault> {
+    if !TICKS.contains(&file.tick.0) {
+        return Err(
+            KeyPath::of("tick").refuse(format_args!("a tick cannot be {}", file.tick), "write 1ms to 1 day")
+        );
+    }
+    let clock = Clock::new(file.tick.0);
+    let positive = [
+        ("memory.fade", file.memory.fade),
+        ("space.time_unit", Some(file.space.time_unit)),
+        ("space.interval", Some(file.space.interval)),
+    ];
+    if let Some((key, _)) = positive.into_iter().find(|(_, span)| span.is_some_and(|span| span.0.is_zero())) {
+        return Err(KeyPath::of(key).refuse(format_args!("`{key}` cannot be 0"), "write a time above 0"));
+    }
+    if file.talk.again != Span::NEVER && file.talk.again.tick(clock).0 > u16::MAX.into() {
+        let help = format!("write at most {}, or \"never\"", Span(clock.time(Tick(u16::MAX.into()))));
+        return Err(KeyPath::of("talk.again").refuse("this is too long at this tick", help));
+    }
+    Ok(clock)
+}
+
+/// Who is there and how they meet.
+struct Setting {
+    roster: Roster,
+    ground: Ground,
+    trace: Option<Arc<Trace>>,
+    /// Where a run ends if the scenario does not say.
+    natural_end: Tick,
+}
+
+impl Setting {
+    fn plane(file: &File, mut people: People, clock: Clock) -> Result<Self, Fault> {
+        let ground = Ground::fit(file, &mut people)?;
+        Ok(Self {
+            roster: people.roster(file.seed.0)?,
+            ground,
+            trace: None,
+            natural_end: DEFAULT_DURATION.tick(clock),
+        })
+    }
+
+    fn trace(
+        file: &mut File,
+        people: People,
+        clock: Clock,
+        source: &mut Source,
+        notes: &mut Vec<String>,
+    ) -> Result<Self, Fault> {
+        let (path, space) = (KeyPath::of("space.contacts"), &mut file.space);
+        if file.npcs.is_some() {
+            return Err(KeyPath::of("npcs")
+                .refuse("the people come from the trace, and cannot be scaled", "remove this"));
+        }
+        if space.size.is_some() {
+            return Err(path.refuse("`size` and `contacts` both say how people meet", "keep one"));
+        }
+        let (name, text) =
+            source.table(space.contacts.get_or_insert_default()).map_err(|problem| path.blame(problem))?;
+        let contacts =
+            Contacts::read(&name, &text, space, clock, notes).map_err(|problem| path.blame(problem))?;
+        let roster = people.roster_of(&contacts, file.seed.0, notes)?;
+        let ids: Vec<NpcId> =
+            contacts.people.iter().map(|person| roster.find(&person.name)).collect::<Result<_, _>>()?;
+        let interval = space.interval.tick(clock).0.max(1);
+        let natural_end = contacts.rows.iter().map(|row| row.0).max().unwrap_or_default().after(interval);
+        let rows = contacts.rows.iter().map(|&(tick, a, b)| (tick, ids[a as usize], ids[b as usize]));
+        Ok(Self {
+            roster,
+            ground: Ground::nowhere(),
+            trace: Some(Arc::new(Trace::new(rows, interval))),
+            natural_end,
+        })
+    }
+}
+
+fn resolve(file: &File, written: &Table) -> String {
+    let mut resolved = Table::try_from(file).expect("the keys were read from TOML");
+    for (key, value) in written {
+        resolved.entry(key).or_insert_with(|| Value::clone(value));
+    }
+    resolved.to_string()
+}

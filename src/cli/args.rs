@@ -1,0 +1,134 @@
+//! The commands and their flags.
+
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand, ValueEnum};
+use townsfolk_runtime::Host;
+use townsfolk_scenario::{Override, Span};
+
+/// Towns of NPCs who walk, meet and pass on the news.
+#[derive(Parser)]
+#[command(name = "townsfolk", version)]
+pub(super) struct Args {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Print the result as one JSON object
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Run a scenario, say what happened, and record it in a new folder under runs/
+    Run(Run),
+    /// Go on from a checkpoint
+    Resume(Resume),
+    /// List the built-in scenarios
+    List,
+    /// Write a commented scenario to start from
+    New {
+        /// The file to write
+        file: PathBuf,
+        /// Start from this built-in
+        #[arg(long, value_name = "NAME")]
+        from: Option<String>,
+    },
+    /// Check a scenario or a Genesis map, and say what it holds
+    Check {
+        /// The file, or the name of a built-in
+        file: PathBuf,
+        /// Set a key of the scenario first
+        #[arg(long, value_name = "KEY=VALUE")]
+        set: Vec<Override>,
+    },
+    /// Print a Genesis map as a scenario
+    Import {
+        /// The map
+        file: PathBuf,
+    },
+    /// Print the JSON Schema of scenarios, for editors
+    Schema,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Run {
+    /// A TOML file, a Genesis map, or the name of a built-in
+    #[arg(default_value = "town")]
+    pub scenario: PathBuf,
+    /// The seed of every chance [default: the scenario's, or 1]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Scale the generated population to this many in all, and its area with it
+    #[arg(long, value_name = "N")]
+    pub npcs: Option<u64>,
+    /// Set any key of the scenario, as in space.contact_radius=3 or npc.Bob.speed=2
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub set: Vec<Override>,
+    #[command(flatten)]
+    pub running: Running,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Resume {
+    /// A file that --checkpoint or Ctrl-C has written
+    #[arg(value_name = "CHECKPOINT")]
+    pub from: PathBuf,
+    #[command(flatten)]
+    pub running: Running,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(super) enum HostName {
+    /// Fastest, and repeats exactly
+    Lockstep,
+    /// An actor for each NPC, paced to the clock
+    Live,
+}
+
+/// The flags that `run` and `resume` share.
+#[derive(clap::Args)]
+pub(super) struct Running {
+    /// How much simulated time to run for, such as 90s or 20m [default: to the scenario's end]
+    #[arg(long = "for", value_name = "TIME", allow_hyphen_values = true)]
+    pub length: Option<Span>,
+    /// How many threads [default: as many as the machine has and the population can use]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=Host::MAX_THREADS as i64))]
+    pub threads: Option<u16>,
+    /// How the agents are run
+    #[arg(long, value_enum, default_value = "lockstep")]
+    pub host: HostName,
+    /// Simulated seconds for each real one on the live host, or "max" [default: 1]
+    #[arg(long, value_name = "X", value_parser = speed, allow_hyphen_values = true)]
+    pub speed: Option<f64>,
+    /// Record the run in this folder, which must be new or empty
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Write no folder
+    #[arg(long, conflicts_with = "out")]
+    pub no_record: bool,
+    /// Save the world to this file at the end, and on Ctrl-C
+    #[arg(long, value_name = "FILE")]
+    pub checkpoint: Option<PathBuf>,
+    /// Also save it each time this much simulated time has passed
+    #[arg(long, value_name = "TIME", requires = "checkpoint")]
+    pub checkpoint_every: Option<Span>,
+    /// Say who tells whom what on standard error, as it happens
+    #[arg(long)]
+    pub log: bool,
+    /// Trace both sides of one conversation on standard error, by its id in tellings.csv
+    #[arg(long, value_name = "ID", value_parser = conversation)]
+    pub follow: Option<String>,
+}
+
+fn speed(text: &str) -> Result<f64, &'static str> {
+    let speed = if text == "max" { Some(f64::INFINITY) } else { text.trim_end_matches('x').parse().ok() };
+    speed.filter(|&speed| speed >= 0.001).ok_or("write a number of at least 0.001, or max")
+}
+
+fn conversation(text: &str) -> Result<String, &'static str> {
+    let numbers: Vec<Option<u32>> = text.split(['k', 'n', 's']).map(|part| part.parse().ok()).collect();
+    match numbers[..] {
+        [None, Some(kind), Some(index), Some(number)] => Ok(format!("k{kind}n{index}s{number}")),
+        _ => Err("copy an id such as k0n12s7 from the `conversation` column of tellings.csv"),
+    }
+}

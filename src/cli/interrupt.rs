@@ -1,0 +1,44 @@
+//! Ctrl-C and SIGTERM. The first asks the run to stop at the end of a tick; a second ends it at once.
+
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// What shells report for a program that Ctrl-C has ended.
+pub(super) const STATUS: u8 = 130;
+
+pub(super) struct Interrupt(Arc<AtomicBool>);
+
+impl Interrupt {
+    pub fn watch() -> io::Result<Self> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let raised = Arc::new(AtomicBool::new(false));
+        let entered = runtime.enter();
+        #[cfg(unix)]
+        let signals = {
+            use tokio::signal::unix::{SignalKind, signal};
+            [signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]
+        };
+        #[cfg(windows)]
+        let signals = [tokio::signal::windows::ctrl_c()?];
+        for mut signal in signals {
+            let raised = raised.clone();
+            runtime.spawn(async move {
+                signal.recv().await;
+                raised.store(true, Ordering::Relaxed);
+                // `timeout` and some shells deliver one signal twice, which is no second request.
+                tokio::time::sleep(std::time::Duration::from_millis(200)).await;
+                let _ = tokio::time::timeout(std::time::Duration::ZERO, signal.recv()).await;
+                signal.recv().await;
+                std::process::exit(STATUS.into());
+            });
+        }
+        drop(entered);
+        std::thread::Builder::new().spawn(move || runtime.block_on(std::future::pending::<()>()))?;
+        Ok(Self(raised))
+    }
+
+    pub fn is_raised(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}

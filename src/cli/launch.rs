@@ -1,0 +1,82 @@
+//! `run` and `resume`, as far as a world that is ready to go. Nothing is written until then.
+
+use townsfolk_agents::Telling;
+use townsfolk_runtime::{Checkpoint, Error, Host, Plan, Tick, World};
+use townsfolk_scenario::{Kinds, Override, Problem, Scenario, Source, Span};
+use tracing_subscriber::EnvFilter;
+
+use super::args::{Resume, Run, Running};
+use super::session::Session;
+use super::{Failure, destination, machine};
+
+pub(super) fn run(
+    Run { scenario, seed, npcs, mut set, running }: Run,
+    kinds: &Kinds,
+    json: bool,
+) -> Result<(), Failure> {
+    set.extend(seed.map(|seed| Override::new("seed", seed.to_string()).from(format!("--seed {seed}"))));
+    set.extend(npcs.map(|npcs| {
+        Override::new("npcs", i64::try_from(npcs).unwrap_or(i64::MAX)).from(format!("--npcs {npcs}"))
+    }));
+    set.extend(
+        running
+            .length
+            .map(|length| Override::new("duration", length.to_string()).from(format!("--for {length}"))),
+    );
+    let scenario = Scenario::load(Source::find(scenario)?, &set, kinds)?;
+    super::warn(&scenario);
+    launch(&scenario, &running, json, World::new)
+}
+
+pub(super) fn resume(Resume { from, running }: Resume, kinds: &Kinds, json: bool) -> Result<(), Failure> {
+    let checkpoint = Checkpoint::open(&from)?;
+    let mut scenario = Scenario::restore(checkpoint.scenario(), kinds)
+        .map_err(|problem| problem.help("resume it with the program that saved it"))?;
+    let (clock, saved) = (scenario.town().clock, checkpoint.tick());
+    match running.length.map(|length| saved.after(length.tick(clock).0)) {
+        Some(end) if end > Tick::LAST => {
+            let problem = Problem::new(format_args!(
+                "a run can last at most {} at this tick",
+                Span(clock.time(Tick::LAST))
+            ));
+            return Err(problem.from("--for").help("ask for less").into());
+        }
+        Some(end) => scenario.end_at(end),
+        None if saved >= scenario.end() => {
+            let problem =
+                Problem::new(format_args!("this run reached its end at {}", Span(clock.time(saved))));
+            return Err(problem
+                .from(from.display())
+                .help("say how much longer it should go, as in `--for 10m`")
+                .into());
+        }
+        None => {}
+    }
+    launch(&scenario, &running, json, |plan, host| World::resume(plan, host, checkpoint))
+}
+
+fn launch(
+    scenario: &Scenario,
+    flags: &Running,
+    json: bool,
+    make: impl FnOnce(Plan, Host) -> Result<World, Error>,
+) -> Result<(), Failure> {
+    destination::check(flags)?;
+    let host = machine::host(flags, scenario)?;
+    let mut plan = scenario.plan()?;
+    if !(json && flags.no_record) || flags.log {
+        plan.record::<Telling>();
+    }
+    start_tracing(flags.follow.as_deref());
+    Session::begin(scenario, make(plan, host)?, host, flags)?.run(json)
+}
+
+/// Traces one conversation, or whatever `RUST_LOG` asks for.
+fn start_tracing(follow: Option<&str>) {
+    let filter = follow.map(|id| EnvFilter::new(format!("[conversation{{id={id}}}]=debug")));
+    if let Some(filter) = filter.or_else(|| EnvFilter::try_from_default_env().ok()) {
+        let subscriber = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
+        // A program that has a subscriber of its own keeps it.
+        drop(subscriber.without_time().with_target(false).try_init());
+    }
+}

@@ -1,0 +1,50 @@
+//! The command line. Results go to standard output, and everything else to standard error.
+
+mod args;
+mod authoring;
+mod destination;
+mod failure;
+mod interrupt;
+mod launch;
+mod machine;
+mod session;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+use townsfolk_scenario::{Kinds, Scenario};
+
+use self::args::{Args, Command};
+use self::failure::Failure;
+
+/// Runs the whole command line, with `kinds` as the kinds of agent that scenarios can use.
+pub fn main(kinds: Kinds) -> ExitCode {
+    let Args { command, json } = Args::parse();
+    let done = match command {
+        Command::Run(args) => launch::run(args, &kinds, json),
+        Command::Resume(args) => launch::resume(args, &kinds, json),
+        Command::List => authoring::list(json),
+        Command::New { file, from } => authoring::new(&file, from.as_deref(), &kinds, json),
+        Command::Check { file, set } => authoring::check(&file, &set, &kinds, json),
+        Command::Import { file } => authoring::import(&file, &kinds, json),
+        Command::Schema => print(format_args!("{:#}\n", kinds.schema())),
+    };
+    done.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+/// Writes to standard output. A reader that has seen enough, such as `head`, is no failure.
+fn print(text: impl Display) -> Result<(), Failure> {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    match write!(out, "{text}").and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure::other(format_args!("cannot print: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn warn(scenario: &Scenario) {
+    scenario.notes().iter().for_each(|note| eprintln!("warning: {}", note.replace(char::is_control, " ")));
+}

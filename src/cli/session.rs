@@ -1,0 +1,130 @@
+//! Drives a world to its end, with the progress bar, the record and the checkpoints.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
+use townsfolk_agents::Telling;
+use townsfolk_analysis::{Chronicle, Record, Summary, sentence};
+use townsfolk_runtime::{Host, Tick, World};
+use townsfolk_scenario::{Scenario, Span};
+
+use super::args::Running;
+use super::interrupt::Interrupt;
+use super::{Failure, print};
+
+/// How long the world runs between two looks at the bar, the record and Ctrl-C.
+const SLICE: Duration = Duration::from_millis(100);
+
+pub(super) struct Session<'a> {
+    scenario: &'a Scenario,
+    world: World,
+    host: Host,
+    flags: &'a Running,
+    interrupt: Interrupt,
+    chronicle: Chronicle,
+    record: Option<Record>,
+    /// `None` if nothing is recorded, or the program has a recorder of its own.
+    metrics: Option<PrometheusHandle>,
+    bar: ProgressBar,
+}
+
+impl<'a> Session<'a> {
+    pub fn begin(
+        scenario: &'a Scenario,
+        world: World,
+        host: Host,
+        flags: &'a Running,
+    ) -> Result<Self, Failure> {
+        let interrupt = Interrupt::watch()
+            .map_err(|error| Failure::other(format_args!("cannot watch for Ctrl-C: {error}")))?;
+        let folder = match &flags.out {
+            _ if flags.no_record => None,
+            Some(out) => Some(out.clone()),
+            None => Some(Record::new_folder(Path::new("runs"), scenario)?),
+        };
+        let record = folder.map(|folder| Record::begin(&folder, scenario)).transpose()?;
+        let metrics = record.as_ref().and_then(|_| PrometheusBuilder::new().install_recorder().ok());
+        let style = ProgressStyle::with_template("{bar:40} {percent:>3}%  {msg}, {eta} left")
+            .expect("the template is valid");
+        let bar =
+            ProgressBar::new(scenario.end().0.into()).with_style(style).with_position(world.now().0.into());
+        let chronicle = Chronicle::new(world.now()..=scenario.end());
+        Ok(Self { scenario, world, host, flags, interrupt, chronicle, record, metrics, bar })
+    }
+
+    pub fn run(mut self, json: bool) -> Result<(), Failure> {
+        let start = Instant::now();
+        let stepped = self.step();
+        self.bar.finish_and_clear();
+        let stepping = stepped.map(|()| start.elapsed())?;
+
+        let mut summary = Summary::of(self.scenario, &mut self.world, self.host, stepping)?;
+        self.collect()?;
+        summary.folder = self.record.as_ref().map(|record| record.folder().to_owned());
+        // A run that is stopped early can always go on, even if no checkpoint was asked for.
+        let rescue =
+            summary.folder.as_ref().filter(|_| summary.interrupted).map(|folder| folder.join("checkpoint"));
+        let checkpoint: Option<PathBuf> = self.flags.checkpoint.clone().or(rescue);
+        // A failure to save must not cost the record, nor the other way round.
+        let saved = checkpoint.as_deref().map_or(Ok(()), |path| self.save(path));
+        if let Some(record) = self.record {
+            self.metrics.map_or(Ok(()), |metrics| record.add_file("metrics.prom", &metrics.render()))?;
+            record.finish(&summary)?;
+        }
+        saved?;
+
+        match json {
+            true => {
+                print(format_args!("{}\n", serde_json::to_string_pretty(&summary).map_err(Failure::other)?))?
+            }
+            false => print(self.chronicle.narrate(&summary, self.scenario.town()))?,
+        }
+        if let Some(path) = checkpoint.filter(|_| summary.interrupted) {
+            eprintln!("Stopped early. To go on: resume {}", path.display());
+        }
+        if summary.interrupted { Err(Failure::Interrupted) } else { Ok(()) }
+    }
+
+    fn step(&mut self) -> Result<(), Failure> {
+        let (end, clock) = (self.scenario.end(), self.world.clock());
+        let every = self.flags.checkpoint_every.map_or(u32::MAX, |every| every.tick(clock).0.max(1));
+        let mut next_save = self.world.now().after(every);
+        loop {
+            let has_reached = self.world.run_for(end.min(next_save), SLICE)?;
+            self.collect()?;
+            if self.interrupt.is_raised() || (has_reached && next_save >= end) {
+                return Ok(());
+            }
+            if let Some(path) = self.flags.checkpoint.as_deref().filter(|_| has_reached) {
+                self.save(path)?;
+                next_save = next_save.after(every);
+            }
+            self.show(self.world.now());
+        }
+    }
+
+    fn show(&self, now: Tick) {
+        let whole_seconds = |tick| Span(Duration::from_secs(self.world.clock().time(tick).as_secs()));
+        self.bar.set_message(format!("{} of {}", whole_seconds(now), whole_seconds(self.scenario.end())));
+        self.bar.set_position(now.0.into());
+    }
+
+    fn collect(&mut self) -> Result<(), Failure> {
+        let tellings = self.world.take::<Telling>();
+        self.chronicle.add(&tellings);
+        if self.flags.log && !tellings.is_empty() {
+            let lines: String =
+                tellings.iter().map(|row| sentence(row, self.scenario.town()) + "\n").collect();
+            // A reader that has seen enough of the log does not end the run.
+            drop(self.bar.suspend(|| std::io::stderr().write_all(lines.as_bytes())));
+        }
+        Ok(self.record.as_mut().map_or(Ok(()), |record| record.add(tellings))?)
+    }
+
+    fn save(&mut self, path: &Path) -> Result<(), Failure> {
+        Ok(self.world.save(path, &self.scenario.store())?)
+    }
+}
