@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
-use townsfolk_spatial::hash::{Purpose, mix, salt};
+use townsfolk_spatial::hash::mix;
 use townsfolk_spatial::{Body, Filter, Length, Order, Point, Space};
 
 use crate::mind::{Desk, Fittings};
@@ -99,7 +99,7 @@ impl<'a, A: Agent> Context<'a, A> {
         // Seeding it from a serial at each input leaves no generator to store in a million minds.
         if self.rng.is_none() {
             let serial = self.serial().bits();
-            self.rng = Some(Rng::new(mix(salt(self.desk.setting.seed, Purpose::Mind, 0), serial), serial));
+            self.rng = Some(Rng::new(mix(self.desk.setting.mind_salt, serial), serial));
         }
         self.rng.as_mut().expect("it was just seeded")
     }

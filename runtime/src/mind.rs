@@ -114,7 +114,9 @@ impl<A: Agent> Mind<A> {
             desk.outbox.changes.extend(self.fittings.region.map(|region| (region, id, Change::Remove)));
             return Fate::Gone;
         }
-        desk.alarms.extend(self.needs_alarm().map(|tick| (tick, id)));
+        if !self.fittings.timers.is_empty() {
+            desk.alarms.extend(self.needs_alarm().map(|tick| (tick, id)));
+        }
         Fate::Stays
     }
 

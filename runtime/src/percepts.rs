@@ -74,10 +74,12 @@ pub(crate) struct Percepts {
 }
 
 impl Percepts {
-    #[inline]
+    #[inline(always)]
     pub fn meet(&mut self, id: NpcId, others: &[Neighbour]) {
         self.met.push((id, others.len() as u32));
-        self.contacts.extend(others.iter().map(|&other| Contact::from(other)));
+        for &other in others {
+            self.contacts.push(other.into());
+        }
     }
 }
 

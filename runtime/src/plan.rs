@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use townsfolk_spatial::hash::{Purpose, salt};
 use townsfolk_spatial::{Body, Length, Physics, Space};
 
 use crate::kind::{AnyKind, Kind};
@@ -35,6 +36,13 @@ pub(crate) struct Setting {
     pub space: Space,
     /// The name of each kind.
     pub kinds: Vec<&'static str>,
+    pub mind_salt: u64,
+}
+
+impl Setting {
+    pub fn new(seed: u64, clock: Clock, space: Space, kinds: Vec<&'static str>) -> Self {
+        Self { seed, clock, space, kinds, mind_salt: salt(seed, Purpose::Mind, 0) }
+    }
 }
 
 /// The ground, the kinds of agent with their rules, and how to make the first agents.
@@ -63,7 +71,7 @@ impl Plan {
             Ground::Trace(trace) => (Space::new(1.0, 1.0, false), Length::default(), 1, Some(trace)),
         };
         let physics = Physics { space, radius, crowd, seed, tick_seconds: clock.tick_seconds() };
-        let setting = Setting { seed, clock, space, kinds: Vec::new() };
+        let setting = Setting::new(seed, clock, space, Vec::new());
         let blueprint = Blueprint { setting, physics, trace, kinds: Vec::new(), mailbox: Self::MAILBOX };
         Self { blueprint, rows: Rows::default() }
     }

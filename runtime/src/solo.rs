@@ -27,7 +27,7 @@ impl<A: Agent> Solo<A> {
     /// Starts `agent` at tick 0.
     pub fn start(id: NpcId, agent: A, rules: Arc<A::Rules>, clock: Clock) -> Result<Self, Panic> {
         let space = Space::new(100.0, 100.0, false);
-        let setting = Setting { seed: 1, clock, space, kinds: vec![A::KIND; id.kind().index() + 1] };
+        let setting = Setting::new(1, clock, space, vec![A::KIND; id.kind().index() + 1]);
         let (mind, outbox) = (Mind::new(agent, Some(0)), Outbox::new(Rows::default()));
         let mut solo =
             Self { id, mind, gone: false, now: Tick(0), setting, rules, letters: Vec::new(), outbox };

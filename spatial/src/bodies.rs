@@ -111,6 +111,13 @@ impl Bodies {
         }
     }
 
+    /// Makes room for `more` bodies at once. Growing step by step would leave the old columns resident.
+    pub fn reserve(&mut self, more: usize) {
+        self.walkers.reserve(more);
+        self.by_id.reserve(more);
+        each_column!(all self, |column| column.reserve(more));
+    }
+
     /// Adds a body that stands until it is steered, and returns its slot.
     pub fn push(&mut self, id: BodyId, body: Body, before: Point) -> usize {
         self.drop_ghosts();

@@ -105,7 +105,11 @@ fn outside(x: &[i32], y: &[i32], interior: [RangeInclusive<i32>; 2]) -> Vec<usiz
     let is_outside = |x: i32, y: i32| (x < left) | (x > right) | (y < top) | (y > bottom);
     let mut slots = Vec::new();
     for (block, (x, y)) in x.chunks(32).zip(y.chunks(32)).enumerate() {
-        if x.iter().zip(y).fold(false, |any, (&x, &y)| any | is_outside(x, y)) {
+        let mut any = false;
+        for (&x, &y) in x.iter().zip(y) {
+            any |= is_outside(x, y);
+        }
+        if any {
             slots.extend((0..x.len()).filter(|&i| is_outside(x[i], y[i])).map(|i| block * 32 + i));
         }
     }

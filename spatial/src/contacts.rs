@@ -1,12 +1,13 @@
 //! Finds who is in range of each subscriber, and applies its subscription.
 
 use crate::bodies::Bodies;
-use crate::grid::{Glance, Grid, LANES};
-use crate::hash::{Purpose, mix, salt};
-use crate::{BodyId, Look, Physics, Point, Report, crowd};
+use crate::grid::Grid;
+use crate::grid::glance::{BLOCK, Glance, Members, glance};
+use crate::hash::{Purpose, mix, salt, shuffle};
+use crate::{BodyId, Filter, Look, Physics, Point, Report, Subscription, crowd};
 
-/// Bodies looked around at a time, so that their glances stay in the first-level cache.
-const BLOCK: usize = 512;
+/// A body tests every candidate while there are at most this many for each that it can notice.
+const AFFORDABLE: usize = 6;
 
 /// Another body, as one nearby sees it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,11 +22,16 @@ pub struct Neighbour {
 
 impl Neighbour {
     /// The one of `others` that a subscription to one contact gives to body `id` at `tick`.
-    #[inline]
     pub fn pick(others: &[Self], id: BodyId, seed: u64, tick: u32) -> Option<&Self> {
         let salt = salt(seed, Purpose::Pick, tick);
-        others.iter().min_by_key(|other| mix(salt, u64::from(id.0) << 32 | u64::from(other.id.0)))
+        others.iter().min_by_key(|other| lot(salt, id, other.id))
     }
+}
+
+/// The lowest lot is picked. No two of one body's neighbours draw the same.
+#[inline(always)]
+fn lot(salt: u64, id: BodyId, other: BodyId) -> u32 {
+    shuffle(mix(salt, id.0.into()), other.0)
 }
 
 /// One tick's view of a region.
@@ -40,33 +46,46 @@ impl Scene<'_> {
     /// Calls `report` once for each subscriber that has contacts, with those in order of id.
     #[inline]
     pub fn contacts(&self, mut report: impl FnMut(BodyId, &[Neighbour])) {
-        let (bodies, tick) = (self.bodies, self.tick);
+        let (bodies, tick, salt) =
+            (self.bodies, self.tick, salt(self.physics.seed, Purpose::Pick, self.tick));
         let mut others = Vec::new();
-        let is_due = |slot: usize| bodies.subscription[slot].is_due(bodies.id[slot].0, tick);
-        self.scan(is_due, |slot, near| {
-            let (id, subscription) = (bodies.id[slot], bodies.subscription[slot]);
-            let only_new = subscription.next_period(id.0, tick) != Some(tick);
-            let wanted = |other: usize| {
-                subscription.filter.passes(bodies.look[other]) && !(only_new && self.were_near(slot, other))
-            };
-            if let &[other] = near {
-                if wanted(other as usize) {
-                    report(id, &[self.neighbour(other as usize)]);
+        self.scan(
+            #[inline(always)]
+            |id, subscription| subscription.is_due(id.0, tick),
+            #[inline(always)]
+            |slot, near| {
+                let (id, subscription) = (bodies.id[slot], bodies.subscription[slot]);
+                let only_new = subscription.report == Report::Entering && !subscription.is_period(id.0, tick);
+                let near = near.iter().map(|&other| other as usize);
+                let wanted = |other: usize| self.is_wanted(slot, other, subscription.filter, only_new);
+                if subscription.report == Report::One || near.len() == 1 {
+                    let (mut lowest, is_alone) = (u64::MAX, near.len() == 1);
+                    for other in near {
+                        let lot = if is_alone { 0 } else { lot(salt, id, bodies.id[other]) };
+                        lowest = lowest.min(if wanted(other) {
+                            u64::from(lot) << 32 | other as u64
+                        } else {
+                            u64::MAX
+                        });
+                    }
+                    if lowest != u64::MAX {
+                        report(id, &[self.neighbour(lowest as u32 as usize)]);
+                    }
+                    return;
                 }
-                return;
-            }
-            others.clear();
-            let near = near.iter().map(|&other| other as usize);
-            others.extend(near.filter(|&other| wanted(other)).map(|other| self.neighbour(other)));
-            if subscription.report == Report::One {
-                if let Some(&one) = Neighbour::pick(&others, id, self.physics.seed, tick) {
-                    report(id, &[one]);
+                others.clear();
+                others.extend(near.filter(|&other| wanted(other)).map(|other| self.neighbour(other)));
+                if !others.is_empty() {
+                    others.sort_unstable_by_key(|other| other.id);
+                    report(id, &others);
                 }
-            } else if !others.is_empty() {
-                others.sort_unstable_by_key(|other| other.id);
-                report(id, &others);
-            }
-        });
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn is_wanted(&self, slot: usize, other: usize, filter: Filter, only_new: bool) -> bool {
+        filter.passes(self.bodies.look[other]) && !(only_new && self.were_near(slot, other))
     }
 
     /// The next tick at which a period could report anyone, if every body stays as it is.
@@ -75,7 +94,7 @@ impl Scene<'_> {
         let period = |slot: usize| bodies.subscription[slot].next_period(bodies.id[slot].0, self.tick + 1);
         let mut next = None;
         self.scan(
-            |slot| period(slot).is_some(),
+            |id, subscription| subscription.next_period(id.0, self.tick + 1).is_some(),
             |slot, near| {
                 let passes =
                     |&other: &u32| bodies.subscription[slot].filter.passes(bodies.look[other as usize]);
@@ -88,7 +107,7 @@ impl Scene<'_> {
         next
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn neighbour(&self, slot: usize) -> Neighbour {
         let bodies = self.bodies;
         Neighbour {
@@ -107,28 +126,41 @@ impl Scene<'_> {
     }
 
     /// Calls `noticed` with the slots that each asking body notices. It may skip one that has none.
-    #[inline]
-    fn scan(&self, asks: impl Fn(usize) -> bool, mut noticed: impl FnMut(usize, &[u32])) {
+    #[inline(always)]
+    fn scan(&self, asks: impl Fn(BodyId, &Subscription) -> bool, mut noticed: impl FnMut(usize, &[u32])) {
         let Self { bodies, grid, physics, tick } = *self;
-        let (mut askers, mut glances) = ([0; BLOCK], [Glance::default(); BLOCK]);
-        let (mut near, mut crowded) = (Vec::with_capacity(2 * LANES), Vec::new());
-        for start in (0..bodies.len()).step_by(BLOCK) {
-            let mut count = 0;
-            for slot in start..bodies.len().min(start + BLOCK) {
-                askers[count % BLOCK] = slot as u32;
-                count += usize::from(asks(slot));
+        let mut glances = [Glance::default(); BLOCK];
+        let (mut near, mut crowded) = (vec![0; Glance::MOST], Vec::new());
+        for first in (0..bodies.len()).step_by(BLOCK) {
+            let (block, mut askers) = (first..bodies.len().min(first + BLOCK), 0);
+            for (&id, subscription) in
+                bodies.id[block.clone()].iter().zip(&bodies.subscription[block.clone()]).rev()
+            {
+                askers = askers << 1 | u64::from(asks(id, subscription));
             }
-            for glance in grid.glance(&askers[..count], physics.radius, &mut glances) {
-                let slot = glance.slot as usize;
-                near.clear();
-                if !self.gather(glance, &mut near) {
-                    crowded.push(glance.slot);
+            if askers == 0 {
+                continue;
+            }
+            let (x, y) = (&bodies.x[block.clone()], &bodies.y[block]);
+            let seen = glance(grid, first, x, y, Members(askers), physics.radius, &mut glances);
+            for offset in seen.lone {
+                let at = Point { x: x[offset], y: y[offset] };
+                if let Some(entry) = glances[offset].entries().next()
+                    && at.gap_squared(grid.point(entry)) <= physics.radius.squared()
+                {
+                    noticed(first + offset, &[grid.slots[entry]]);
+                }
+            }
+            for offset in seen.several {
+                let slot = first + offset;
+                let Some(found) = self.gather(slot, &glances[offset], &mut near) else {
+                    crowded.push(slot as u32);
                     continue;
+                };
+                if found > physics.crowd {
+                    crowd::thin(&mut near[..found], slot, bodies, physics, tick);
                 }
-                if near.len() > physics.crowd {
-                    crowd::thin(&mut near, slot, bodies, physics, tick);
-                }
-                noticed(slot, &near);
+                noticed(slot, &near[..found.min(physics.crowd)]);
             }
         }
         if !crowded.is_empty() {
@@ -136,27 +168,25 @@ impl Scene<'_> {
         }
     }
 
-    /// Lists every slot in range of a body, or returns false if that would take too long.
+    /// Writes every slot in range of a body to `near` and counts them, unless that would take too long.
     #[inline(always)]
-    fn gather(&self, glance: &Glance, near: &mut Vec<u32>) -> bool {
-        let (at, radius) = (self.bodies.at(glance.slot as usize), self.physics.radius);
-        if glance.near == Glance::TOO_MANY {
+    fn gather(&self, slot: usize, glance: &Glance, near: &mut Vec<u32>) -> Option<usize> {
+        let (at, radius) = (self.bodies.at(slot), self.physics.radius);
+        if glance.overflows() {
             let candidates: usize = self.grid.runs(at, radius).map(|run| run.len()).sum();
-            let affordable = candidates <= 6 * self.physics.crowd;
-            if affordable {
-                self.grid.within(at, radius, |other| near.extend((other != glance.slot).then_some(other)));
+            if candidates > AFFORDABLE * self.physics.crowd {
+                return None;
             }
-            return affordable;
+            near.resize(near.len().max(candidates), 0);
+            return Some(self.grid.around(slot as u32, radius, near));
         }
-        let mut lanes = glance.near;
-        while lanes != 0 {
-            let lane = lanes.trailing_zeros() as usize;
-            lanes &= lanes - 1;
-            let entry = glance.runs[lane / LANES % 2] as usize + lane % LANES;
+        let mut found = 0;
+        for entry in glance.entries() {
             if at.gap_squared(self.grid.point(entry)) <= radius.squared() {
-                near.push(self.grid.slots[entry]);
+                near[found] = self.grid.slots[entry];
+                found += 1;
             }
         }
-        true
+        Some(found)
     }
 }

@@ -20,13 +20,12 @@ struct Member {
     slot: u32,
 }
 
-/// Cuts `near`, the slots in range of the body in `slot`, down to those that it notices.
-pub(crate) fn thin(near: &mut Vec<u32>, slot: usize, bodies: &Bodies, physics: &Physics, tick: u32) {
+/// Moves those that the body in `slot` notices to the front of `near`, the slots in its range.
+pub(crate) fn thin(near: &mut [u32], slot: usize, bodies: &Bodies, physics: &Physics, tick: u32) {
     let salt = salt(physics.seed, Purpose::Crowd, tick);
     let rank = |slot: usize| shuffle(salt, bodies.id[slot].0);
     let own = rank(slot);
     near.select_nth_unstable_by_key(physics.crowd, |&other| rank(other as usize).wrapping_sub(own));
-    near.truncate(physics.crowd);
 }
 
 /// Calls `noticed` for each of `askers`, the slots with too many candidates to test them all.

@@ -50,10 +50,16 @@ fn any_moves(steps: &[f32]) -> bool {
 #[multiversion(targets("x86_64+avx2"))]
 fn count_down(left: &mut [u32], due: &mut Vec<usize>) -> bool {
     for (block, left) in left.chunks_mut(32).enumerate() {
-        if left.iter().fold(false, |any, &left| any | (left == 1)) {
+        let mut any = false;
+        for &left in &*left {
+            any |= left == 1;
+        }
+        if any {
             due.extend((0..left.len()).filter(|&i| left[i] == 1).map(|i| block * 32 + i));
         }
-        left.iter_mut().for_each(|left| *left = left.saturating_sub(1));
+        for left in left {
+            *left = left.saturating_sub(1);
+        }
     }
     !due.is_empty()
 }

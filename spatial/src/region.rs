@@ -52,6 +52,11 @@ impl Region {
         Self { physics, strips, number, bodies, grid, drift: DRIFT, fastest: 0.0 }
     }
 
+    /// Makes room for `more` bodies.
+    pub fn reserve(&mut self, more: usize) {
+        self.bodies.reserve(more);
+    }
+
     /// Adds a body, whose id must be new to the space.
     pub fn insert(&mut self, id: BodyId, mut body: Body) {
         body.at = self.physics.space.contain(body.at);

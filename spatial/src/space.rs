@@ -27,7 +27,7 @@ impl Space {
     }
 
     /// `point` brought inside: wrapped around, or moved to the nearest wall.
-    #[inline]
+    #[inline(always)]
     pub fn contain(&self, point: Point) -> Point {
         let fit = |v: i32, side: i32| match v {
             _ if (0..side).contains(&v) => v,

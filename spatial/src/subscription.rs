@@ -110,9 +110,16 @@ impl Subscription {
         }
     }
 
+    #[inline(always)]
+    pub(crate) fn is_period(&self, id: u32, tick: u32) -> bool {
+        let every = u32::from(self.every);
+        every == 1 || (every > 1 && tick.abs_diff(id).is_multiple_of(every))
+    }
+
     /// Whether anything can be reported at `tick`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_due(&self, id: u32, tick: u32) -> bool {
-        self.report == Report::Entering || self.next_period(id, tick) == Some(tick)
+        let is_periodic = matches!(self.report, Report::All | Report::One);
+        if is_periodic { self.is_period(id, tick) } else { self.report == Report::Entering }
     }
 }

@@ -42,7 +42,13 @@ pub(crate) struct Broker {
 
 impl Broker {
     pub fn new(blueprint: Arc<Blueprint>, layout: Layout, number: usize) -> Self {
-        let region = Region::new(blueprint.physics, layout.regions, number);
+        let mut region = Region::new(blueprint.physics, layout.regions, number);
+        if number < layout.regions {
+            // A little over an even share, for those who stray in and for the ghosts of the border.
+            let share =
+                blueprint.kinds.iter().map(|kind| kind.founders() as usize).sum::<usize>() / layout.regions;
+            region.reserve(share + share / 16);
+        }
         Self { blueprint, layout, region, calls: Vec::new() }
     }
 
@@ -82,14 +88,17 @@ impl Broker {
     /// The second half: empties the frontiers that came, and fills a dispatch for each thread.
     pub fn sense(&mut self, tick: Tick, frontiers: &mut [Frontier], dispatches: &mut [Dispatch]) {
         let layout = &self.layout;
-        let report = |id: BodyId, others: &[Neighbour]| {
-            percepts(dispatches, layout, id.into()).meet(id.into(), others)
-        };
         if let Some(trace) = &self.blueprint.trace {
-            replay::contacts(trace, &self.region, self.blueprint.setting.seed, tick, report);
+            replay::contacts(
+                trace,
+                &self.region,
+                self.blueprint.setting.seed,
+                tick,
+                reporter(dispatches, layout),
+            );
         } else {
             self.region.import(frontiers);
-            self.region.contacts(tick.0, report);
+            self.region.contacts(tick.0, reporter(dispatches, layout));
         }
         for (sender, frontier) in frontiers.iter_mut().enumerate() {
             frontier.calls.drain(..).for_each(|call| self.answer(&call, tick, dispatches));
@@ -151,7 +160,12 @@ fn centre(call: &Call) -> Point {
     call.area.centre.unwrap_or_default()
 }
 
-#[inline]
+fn reporter<'a>(dispatches: &'a mut [Dispatch], layout: &'a Layout) -> impl FnMut(BodyId, &[Neighbour]) + 'a {
+    #[inline(always)]
+    |id, others| percepts(dispatches, layout, id.into()).meet(id.into(), others)
+}
+
+#[inline(always)]
 fn percepts<'a>(dispatches: &'a mut [Dispatch], layout: &Layout, id: NpcId) -> &'a mut Percepts {
     &mut dispatches[layout.shard(id)].percepts[id.kind().index()]
 }

@@ -21,6 +21,9 @@ use crate::plan::Blueprint;
 use crate::wheel::Wheel;
 use crate::{Agent, Error, Input, NpcId, Tick};
 
+/// How many wakes ahead a mind is fetched.
+const AHEAD: usize = 12;
+
 /// A `Vec<Envelope<A::Letter>>` for one kind `A`.
 pub(crate) type Bag = Box<dyn Any + Send>;
 
@@ -89,11 +92,15 @@ fn serve_letters<A: Agent>(
         });
     }
     let (mut receiver, mut served) = (NpcId(0), 0);
-    for Envelope { to, id, letter } in inbox.drain(..) {
+    let mut letters = inbox.drain(..);
+    while let Some(Envelope { to, id, letter }) = letters.next() {
+        if let Some(soon) = letters.as_slice().get(AHEAD) {
+            seats.prefetch(soon.to);
+        }
         (receiver, served) = (to, if to == receiver { served + 1 } else { 1 });
         if served > mailbox {
             desk.outbox.harvest.letters.dropped += 1;
-        } else if seats.wake(to, |mind| mind.wake(to, Input::Letter { from: id.creator, letter }, desk)) {
+        } else if seats.give(to, Input::Letter { from: id.creator, letter }, desk) {
             desk.outbox.harvest.letters.delivered += 1;
         } else {
             desk.outbox.harvest.letters.undeliverable += 1;
@@ -112,7 +119,7 @@ fn serve_notices<A: Agent>(mut notices: Vec<(NpcId, Notice)>, seats: &mut Seats<
     });
     for (to, notice) in &notices {
         if let Some(input) = notice.input() {
-            seats.wake(*to, |mind| mind.wake(*to, input, desk));
+            seats.give(*to, input, desk);
         }
     }
 }
@@ -151,17 +158,23 @@ impl<A: Agent> AnyShard for Shard<A> {
         }
         serve_letters(&mut self.inbox, blueprint.mailbox, seats, desk);
         while let Some(due) = self.wheel.pop(now) {
-            for id in due {
+            for (at, &id) in due.iter().enumerate() {
+                if let Some(&soon) = due.get(at + AHEAD) {
+                    seats.prefetch(soon);
+                }
                 seats.wake(id, |mind| mind.ring(id, desk));
             }
         }
         serve_notices(notices, seats, desk);
         for percepts in dispatches.iter_mut().map(|dispatch| &mut dispatch.percepts[kind.id.index()]) {
             let mut rest = &percepts.contacts[..];
-            for &(id, count) in &percepts.met {
+            for (at, &(id, count)) in percepts.met.iter().enumerate() {
+                if let Some(&(soon, _)) = percepts.met.get(at + AHEAD) {
+                    seats.prefetch(soon);
+                }
                 let others;
                 (others, rest) = rest.split_at(count as usize);
-                seats.wake(id, |mind| mind.wake(id, Input::Contacts(others), desk));
+                seats.give(id, Input::Contacts(others), desk);
             }
             percepts.met.clear();
             percepts.contacts.clear();

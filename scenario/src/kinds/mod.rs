@@ -150,7 +150,7 @@ impl Kinds {
                 );
                 continue;
             };
-            let table = match settings.get(kind.name) {
+            let table = match settings.get(kind.name).filter(|_| !kind.settings.is_empty()) {
                 Some(toml::Value::Table(table)) => table.clone(),
                 None => Table::new(),
                 Some(_) => {
