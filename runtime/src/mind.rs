@@ -4,7 +4,7 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 use crate::outbox::{Change, Envelope, Outbox};
 use crate::piece::decode;
@@ -15,7 +15,8 @@ use crate::{Agent, Context, Error, Input, NpcId, Panic, Tick};
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Fittings<T> {
     pub serial: u32,
-    pub timers: SmallVec<[(T, Tick); 2]>,
+    /// One word when empty, which keeps a small mind within half a cache line.
+    pub timers: ThinVec<(T, Tick)>,
     pub started: bool,
     /// The region that holds its body, if it has one.
     #[serde(skip)]
@@ -79,7 +80,7 @@ pub(crate) struct Mind<A: Agent> {
 impl<A: Agent> Mind<A> {
     pub fn new(agent: A, region: Option<u16>) -> Self {
         let fittings =
-            Fittings { serial: 0, timers: SmallVec::new(), started: false, region, alarm: Tick::NEVER };
+            Fittings { serial: 0, timers: ThinVec::new(), started: false, region, alarm: Tick::NEVER };
         Self { fittings, agent }
     }
 

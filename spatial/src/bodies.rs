@@ -182,14 +182,21 @@ impl Bodies {
         }
     }
 
-    /// Puts the body of slot `order[i]` in slot `i`.
+    /// Puts the body of slot `order[i]` in slot `i`, but for `before`, which the next step rewrites.
     pub fn reorder(&mut self, order: &[u32]) {
-        fn gather<T: Copy>(column: &mut [T], order: &[u32]) {
-            let sorted: Vec<T> = order.iter().map(|&from| column[from as usize]).collect();
-            column.copy_from_slice(&sorted);
+        /// One word at a time, since the copy is the peak of a large run's memory.
+        fn gather<T, W: Copy>(column: &mut [T], order: &[u32], word: impl Fn(&mut T) -> &mut W) {
+            let sorted: Vec<W> = order.iter().map(|&from| *word(&mut column[from as usize])).collect();
+            column.iter_mut().zip(sorted).for_each(|(value, sorted)| *word(value) = sorted);
         }
         self.drop_ghosts();
-        each_column!(all self, |column| gather(column, order));
+        each_column!(self, [id, x, y, look, dx, dy, step, turn, left, halted, walker], column, {
+            gather(column, order, |whole| whole)
+        });
+        gather(&mut self.subscription, order, |subscription| &mut subscription.report);
+        gather(&mut self.subscription, order, |subscription| &mut subscription.every);
+        gather(&mut self.subscription, order, |subscription| &mut subscription.filter.mask);
+        gather(&mut self.subscription, order, |subscription| &mut subscription.filter.value);
         for (slot, &walker) in self.walker.iter().enumerate() {
             self.walkers[walker as usize].slot = slot as u32;
         }

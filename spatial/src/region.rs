@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// Slots are put back in the grid's order once a body may have walked this many contact radii.
-const DRIFT: f64 = 24.0;
+const DRIFT: f64 = 16.0;
 
 /// What all the regions of one space agree on.
 #[derive(Clone, Copy, Debug)]

@@ -21,8 +21,8 @@ impl Look {
 /// A test on looks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Filter {
-    mask: u32,
-    value: u32,
+    pub(crate) mask: u32,
+    pub(crate) value: u32,
 }
 
 impl Filter {

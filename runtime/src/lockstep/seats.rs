@@ -60,7 +60,7 @@ impl<A: Agent> Seats<A> {
             let (start, size) = (std::ptr::from_ref(seat).cast::<i8>(), size_of_val(seat).min(PREFETCHED));
             for offset in (0..size).step_by(64).chain([size - 1]) {
                 // SAFETY: a prefetch reads nothing and cannot fault, and every x86-64 has SSE.
-                // It makes a million spreaders a quarter faster.
+                // Without it, waking a million spreaders takes over twice as long.
                 #[expect(unsafe_code)]
                 unsafe {
                     _mm_prefetch::<_MM_HINT_T0>(start.wrapping_add(offset));

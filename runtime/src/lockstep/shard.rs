@@ -196,7 +196,11 @@ impl<A: Agent> AnyShard for Shard<A> {
     }
 
     fn receive(&mut self, bag: &mut Bag) {
-        self.inbox.append(open(bag));
+        let letters = open(bag);
+        if letters.len() > self.inbox.len() {
+            std::mem::swap(letters, &mut self.inbox);
+        }
+        self.inbox.append(letters);
     }
 
     fn receive_foreign(&mut self, Envelope { to, id, letter }: Foreign) -> bool {
