@@ -66,7 +66,9 @@ impl Chronicle {
     }
 
     fn table(&self, f: &mut Formatter<'_>, facts: &[(u32, &(String, FactCounts))], npcs: u32) -> fmt::Result {
-        let shown = &facts[..facts.len().min(EVENTS)];
+        let heard = facts.partition_point(|(_, (_, counts))| counts.reached > 0);
+        let shown =
+            &facts[..if facts.len() - heard > STORIES { heard.max(1) } else { facts.len() }.min(EVENTS)];
         let Some(width) = shown.iter().map(|(_, (name, _))| name.chars().count().clamp(4, 30)).max() else {
             return Ok(());
         };
@@ -86,7 +88,8 @@ impl Chronicle {
             )?;
         }
         if facts.len() > shown.len() {
-            writeln!(f, "  and {} more, which --json lists", facts.len() - shown.len())?;
+            let which = if heard <= shown.len() { "reached nobody" } else { "--json lists" };
+            writeln!(f, "  and {} more, which {which}", facts.len() - shown.len())?;
         }
         writeln!(f)
     }

@@ -88,7 +88,7 @@ impl Percepts {
 pub(crate) struct Dispatch {
     /// By kind.
     pub percepts: Vec<Percepts>,
-    /// Where the bodies are that the receiver's broker has asked after.
+    /// Where those of the sender's bodies are that anyone is following.
     pub leaders: Vec<(BodyId, Point)>,
 }
 

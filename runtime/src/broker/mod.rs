@@ -73,10 +73,10 @@ impl Broker {
         self.region.step(tick.0, |id, at| {
             percepts(dispatches, layout, id.into()).notices.push((id.into(), Notice::Arrived(at)));
         });
+        let leaders = self.region.leaders();
         self.region.export(frontiers, |id, region| {
             percepts(dispatches, layout, id.into()).moved.push((id.into(), region as u16));
         });
-        let leaders = self.region.leaders();
         for (region, frontier) in frontiers.iter_mut().enumerate() {
             let reaches = |call: &&Call| layout.strips.touches(region, centre(call), call.area.radius);
             frontier.calls.extend(self.calls.iter().filter(reaches).cloned());
@@ -100,10 +100,12 @@ impl Broker {
             self.region.import(frontiers);
             self.region.contacts(tick.0, reporter(dispatches, layout));
         }
-        for (sender, frontier) in frontiers.iter_mut().enumerate() {
+        for frontier in frontiers {
             frontier.calls.drain(..).for_each(|call| self.answer(&call, tick, dispatches));
-            let found = frontier.leaders.drain(..).filter_map(|id| Some((id, self.region.find(id)?.at)));
-            dispatches[sender].leaders.extend(found);
+            // Every broker is told, since the follower may just have passed to any of them.
+            for leader in frontier.leaders.drain(..).filter_map(|id| self.region.find(id)) {
+                dispatches.iter_mut().for_each(|dispatch| dispatch.leaders.push((leader.id, leader.at)));
+            }
         }
     }
 

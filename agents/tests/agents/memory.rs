@@ -1,0 +1,59 @@
+use townsfolk_agents::*;
+use townsfolk_runtime::Tick;
+
+use crate::meeting::{Meeting, clock, fact, id};
+
+fn belief(number: u32, appeal: f32, refreshed: u32) -> Belief {
+    Belief { fact: fact(number, &[]), appeal, refreshed: Tick(refreshed), source: id(0), hops: 0 }
+}
+
+fn held(memory: &Memory) -> Vec<u32> {
+    memory.beliefs().iter().map(|belief| belief.fact.id.number).collect()
+}
+
+#[test]
+fn freshness_falls_by_e_in_32_seconds_and_news_dies_in_five_minutes() {
+    let (belief, fading) = (belief(0, 1.0, 0), Rules::thesis(clock()).fading);
+    assert!((belief.freshness(Tick(320), fading) - 0.367_879).abs() < 1e-5);
+    // 32 s × ln 10,000 = 294.73 s
+    assert!(belief.is_alive(Tick(2947), fading) && !belief.is_alive(Tick(2948), fading));
+    assert_eq!(belief.freshness(Tick::LAST, Fading::new(f64::INFINITY)), 1.0);
+}
+
+#[test]
+fn a_full_memory_gives_up_its_weakest_belief_only_for_a_better() {
+    let (mut memory, fading) = (Memory::new(2), Fading::new(320.0));
+    assert!(memory.keep(belief(0, 100.0, 0), fading) && memory.keep(belief(1, 50.0, 320), fading));
+    // The first is now worth 100 / e = 36.8.
+    assert!(!memory.keep(belief(2, 36.0, 320), fading));
+    assert!(memory.keep(belief(3, 37.0, 320), fading));
+    assert_eq!(held(&memory), [3, 1]);
+}
+
+#[test]
+fn a_dead_belief_is_present_goes_first_and_is_never_told() {
+    let (mut memory, fading) = (Memory::new(2), Fading::new(320.0));
+    memory.keep(belief(0, 19_000.0, 0), fading);
+    memory.keep(belief(1, 1.0, 3000), fading);
+    assert_eq!(memory.offers(Tick(3000), fading).map(|offer| offer.fact.id.number).collect::<Vec<_>>(), [1]);
+    assert!(memory.keep(belief(2, 2.0, 3000), fading));
+    assert_eq!(held(&memory), [2, 1]);
+}
+
+#[test]
+fn a_fact_is_freed_with_its_last_holder() {
+    let character = Character { memory: 1, ..Character::default() };
+    let (mut meeting, old) = (Meeting::new([character], Rules::thesis(clock())), fact(0, &[("a", 1.0)]));
+    meeting.learn(0, &old);
+    assert_eq!(std::sync::Arc::strong_count(&old), 2);
+    meeting.learn(0, &fact(1, &[("a", 2.0)]));
+    assert_eq!(std::sync::Arc::strong_count(&old), 1);
+}
+
+/// An NPC has 3 KB in all, and most of that is for ties and reputations.
+#[test]
+fn the_hot_types_stay_small() {
+    assert!(size_of::<Belief>() <= 24 && size_of::<Spreader>() <= 8);
+    assert!(size_of::<Npc>() <= 288, "{}", size_of::<Npc>());
+    assert!(size_of::<Letter>() <= 64, "{}", size_of::<Letter>());
+}
