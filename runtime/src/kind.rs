@@ -41,7 +41,7 @@ pub(crate) trait AnyKind: Send + Sync {
     fn encode_signal(&self, letter: &dyn Any) -> Vec<u8>;
     fn decode_signal(&self, bytes: &[u8]) -> Result<Arc<dyn Any + Send + Sync>, Error>;
     fn shard(self: Arc<Self>, layout: &Layout, number: usize) -> Box<dyn AnyShard>;
-    fn troupe(self: Arc<Self>) -> Arc<dyn AnyTroupe>;
+    fn troupe(self: Arc<Self>, threads: usize) -> Arc<dyn AnyTroupe>;
 }
 
 impl<A: Agent> AnyKind for Kind<A> {
@@ -69,7 +69,7 @@ impl<A: Agent> AnyKind for Kind<A> {
         Box::new(Shard::new(self, layout, number))
     }
 
-    fn troupe(self: Arc<Self>) -> Arc<dyn AnyTroupe> {
-        Arc::new(Troupe::new(self))
+    fn troupe(self: Arc<Self>, threads: usize) -> Arc<dyn AnyTroupe> {
+        Arc::new(Troupe::new(self, threads))
     }
 }

@@ -63,6 +63,11 @@ pub(crate) fn typed<T: DeserializeOwned>(table: Table, path: &KeyPath) -> Result
         let key =
             path.0.iter().rfind(|step| step.parse::<usize>().is_err()).map_or("scenario", String::as_str);
         let message = error.inner().message();
+        // serde lists an enum's names between backticks, after the one that it does not know.
+        let names: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
+        if let (true, [unknown, known @ ..]) = (message.starts_with("unknown variant"), &names[..]) {
+            return path.blame(Problem::unknown(key, unknown, known.iter().copied()));
+        }
         // Our own types say "what is wrong; what to write".
         let (message, help) = message.split_once("; ").unwrap_or((message, "`schema` describes every key"));
         path.refuse(format_args!("bad `{key}`: {}", message.trim_end()), help.trim_end())

@@ -59,10 +59,10 @@ impl<'a> Reader<'a> {
         source: &mut Source,
         notes: &mut Vec<String>,
     ) -> Result<People, Fault> {
-        let plain = self.profile(Table::new(), &KeyPath::default())?;
+        let plain = self.profile(Table::new(), &KeyPath::default())?.into();
         let mut people = People { named: Vec::new(), cast: Vec::new(), generated: Vec::new(), plain };
         for (path, entry) in entries(scenario, "npc")? {
-            people.named.push(self.profile(entry.clone(), &path)?);
+            people.named.push(self.profile(entry.clone(), &path)?.into());
         }
         for (path, entry) in entries(scenario, "population")? {
             let (Many { count, file, columns }, mut keys) = (typed(entry.clone(), &path)?, entry.clone());
@@ -70,7 +70,7 @@ impl<'a> Reader<'a> {
             let Some(mut file) = file else {
                 people.generated.push(Generated {
                     count: count.map(|count| count.0),
-                    profile: self.profile(keys, &path)?,
+                    profile: self.profile(keys, &path)?.into(),
                 });
                 continue;
             };
@@ -79,12 +79,16 @@ impl<'a> Reader<'a> {
                     .join("count")
                     .refuse("a cast file has its own count", "remove `count` or `file`"));
             }
-            let (name, text) = source.table(&mut file).map_err(|problem| path.join("file").blame(problem))?;
+            let table =
+                Arc::new(source.table(&mut file).map_err(|problem| path.join("file").blame(problem))?);
             entry.insert("file".into(), file.into());
             let known = self.person.iter().chain(self.kinds.iter().flat_map(|kind| &kind.keys));
             let known: Properties = known.map(|(key, schema)| (key.clone(), schema.clone())).collect();
-            let cast = Cast::read(&name, &text, columns.as_deref(), &known, notes)?;
-            people.cast.extend(cast.profiles(&keys, &path, |keys| self.profile(keys, &path))?);
+            let cast = Cast::read(&table.0, &table.1, columns.as_deref(), &known, notes)?;
+            let read = |keys, start| {
+                Ok(Arc::new(Profile { row: Some((table.clone(), start)), ..self.profile(keys, &path)? }))
+            };
+            people.cast.extend(cast.profiles(&keys, &path, read)?);
         }
         if people.named.is_empty() && people.cast.is_empty() && people.generated.is_empty() {
             people.generated.push(Generated { count: None, profile: people.plain.clone() });
@@ -92,7 +96,7 @@ impl<'a> Reader<'a> {
         Ok(people)
     }
 
-    fn profile(&self, entry: Table, path: &KeyPath) -> Result<Arc<Profile>, Fault> {
+    fn profile(&self, entry: Table, path: &KeyPath) -> Result<Profile, Fault> {
         let (common, own): (Table, Table) =
             entry.into_iter().partition(|(key, _)| self.person.contains_key(key));
         let person: Person = typed(common, path)?;
@@ -113,7 +117,7 @@ impl<'a> Reader<'a> {
         }
         let keys = (listed.read_keys)(own, path)?;
         crate::placement::check_movement(&person, path)?;
-        Ok(Arc::new(Profile { kind, kind_name: listed.name, person, keys, path: path.clone() }))
+        Ok(Profile { kind, kind_name: listed.name, person, keys, path: path.clone(), row: None })
     }
 }
 
@@ -154,7 +158,9 @@ impl People {
             self.listed().cloned().partition(|one| name_of(one).is_some());
         for profile in named {
             let name = name_of(&profile).unwrap_or_default();
-            roster.add(name, profile.clone()).map_err(|problem| profile.path.join("name").blame(problem))?;
+            roster
+                .add(name, profile.clone())
+                .map_err(|problem| profile.locate(profile.path.join("name").blame(problem)))?;
         }
         let nameless = nameless.into_iter().map(|profile| Generated { count: Some(1), profile });
         for many in nameless.chain(self.generated) {

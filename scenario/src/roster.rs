@@ -8,7 +8,7 @@ use townsfolk_runtime::{KindId, NpcId, Rng};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::Problem;
-use crate::document::KeyPath;
+use crate::document::{Fault, KeyPath};
 use crate::keys::person::Person;
 use crate::kinds::AnyKeys;
 
@@ -20,6 +20,20 @@ pub(crate) struct Profile {
     pub keys: AnyKeys,
     /// The entry.
     pub path: KeyPath,
+    /// The file, its text and the start of the row, for one of a cast.
+    pub row: Option<(Arc<(String, String)>, usize)>,
+}
+
+impl Profile {
+    /// Blames a fault on the profile's row, if it has one.
+    pub fn locate(&self, fault: Fault) -> Fault {
+        match &self.row {
+            Some((file, start)) if fault.path.0.starts_with(&self.path.0) => {
+                fault.problem.at(&file.0, &file.1, *start..file.1.len()).into()
+            }
+            _ => fault,
+        }
+    }
 }
 
 /// Agents with consecutive ids and one profile.

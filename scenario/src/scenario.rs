@@ -60,7 +60,9 @@ impl Scenario {
         let (events, happenings) = Default::default();
         let mut town =
             Town { clock, roster, events, file, ground, trace, happenings, tags: 0, sources: Vec::new() };
-        town.roster.groups().try_for_each(|group| placement::check(&group.profile, &town))?;
+        for profile in town.roster.groups().map(|group| &group.profile) {
+            placement::check(profile, &town).map_err(|fault| profile.locate(fault))?;
+        }
         events::schedule(&mut town, &mut notes)?;
         if town.roster.count(SPREADER) > 0 {
             town.sources = sources(

@@ -111,6 +111,22 @@ fn check_table(table: &Table, schema: &Json, path: &KeyPath, root: &Json) -> Res
 
 fn check_value(value: &Value, schema: &Json, path: impl Fn() -> KeyPath, root: &Json) -> Result<(), Fault> {
     let items = || forms(schema).into_iter().find_map(|form| form.get("items"));
+    let is_section = || path().0.len() == 1;
+    let advice = match value {
+        Value::Table(_) if items().is_some() && is_section() => {
+            Some(format!("write [[{}]], with two brackets", path()))
+        }
+        Value::Array(_) if keys_of(schema).next().is_some() && is_section() => {
+            Some(format!("write [{}], with one bracket", path()))
+        }
+        _ if schema["type"] == "boolean" && !value.is_bool() => {
+            Some("write true or false, with no quotes".into())
+        }
+        _ => None,
+    };
+    if let Some(advice) = advice {
+        return Err(path().refuse(format_args!("`{}` has the wrong form", path()), advice));
+    }
     match value {
         Value::Table(table) => check_table(table, schema, &path(), root),
         Value::Array(list) => list.iter().enumerate().try_for_each(|(at, item)| match (item, items()) {

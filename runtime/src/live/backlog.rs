@@ -1,25 +1,35 @@
-//! Counts the messages that actors have yet to handle, so that the clock can wait for them.
+//! Knows whether actors have messages yet to handle, so that the clock can wait for them.
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use tokio::sync::Notify;
 
-/// Which of the two counts a message is in.
-#[derive(Clone, Copy)]
-pub(crate) struct Ticket(bool);
+/// Stands for unfinished work until it is dropped. A batch of messages shares one.
+pub(crate) struct Ticket {
+    backlog: Arc<Backlog>,
+    pub parity: bool,
+}
 
-impl Ticket {
-    fn unit(self) -> u64 {
-        if self.0 { 1 << 32 } else { 1 }
-    }
-
-    fn mask(self) -> u64 {
-        self.unit() * u64::from(u32::MAX)
+impl Drop for Ticket {
+    fn drop(&mut self) {
+        let Backlog { counts, emptied, .. } = &*self.backlog;
+        if counts.fetch_sub(unit(self.parity), SeqCst) & mask(self.parity) == unit(self.parity) {
+            emptied.notify_one();
+        }
     }
 }
 
-/// Messages are counted by the parity of the step in which they were sent. The clock waits only
+fn unit(parity: bool) -> u64 {
+    if parity { 1 << 32 } else { 1 }
+}
+
+fn mask(parity: bool) -> u64 {
+    unit(parity) * u64::from(u32::MAX)
+}
+
+/// Tickets are counted by the parity of the step in which they were issued. The clock waits only
 /// for the older count, which must run out even if agents write to each other without end.
 #[derive(Default)]
 pub(crate) struct Backlog {
@@ -30,29 +40,22 @@ pub(crate) struct Backlog {
 }
 
 impl Backlog {
-    /// Counts a message that the next step need not wait for.
-    pub fn current(&self) -> Ticket {
-        self.issue(Ticket(self.parity.load(SeqCst)))
+    /// A ticket that the next step need not wait for.
+    pub fn current(self: &Arc<Self>) -> Arc<Ticket> {
+        self.issue(self.parity.load(SeqCst))
     }
 
-    /// Counts a message that the next step waits for.
-    pub fn older(&self) -> Ticket {
-        self.issue(Ticket(!self.parity.load(SeqCst)))
+    /// A ticket that the next step waits for.
+    pub fn older(self: &Arc<Self>) -> Arc<Ticket> {
+        self.issue(!self.parity.load(SeqCst))
     }
 
-    fn issue(&self, ticket: Ticket) -> Ticket {
-        self.counts.fetch_add(ticket.unit(), SeqCst);
-        ticket
+    fn issue(self: &Arc<Self>, parity: bool) -> Arc<Ticket> {
+        self.counts.fetch_add(unit(parity), SeqCst);
+        Arc::new(Ticket { backlog: self.clone(), parity })
     }
 
-    /// Uncounts a message. Whatever its handler sent must be counted first.
-    pub fn handled(&self, ticket: Ticket) {
-        if self.counts.fetch_sub(ticket.unit(), SeqCst) & ticket.mask() == ticket.unit() {
-            self.emptied.notify_one();
-        }
-    }
-
-    /// Makes the current messages the older ones.
+    /// Makes the current tickets the older ones.
     pub fn turn(&self) {
         self.parity.fetch_not(SeqCst);
     }
@@ -62,7 +65,7 @@ impl Backlog {
     }
 
     pub async fn older_drained(&self) {
-        self.wait(Ticket(!self.parity.load(SeqCst)).mask()).await;
+        self.wait(mask(!self.parity.load(SeqCst))).await;
     }
 
     pub async fn drained(&self) {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use actix::{Actor, Addr, AsyncContext, Handler, Message};
 
+use super::backlog::Ticket;
 use super::hall::Hall;
 use super::player::Cue;
 use crate::broker::{Broker, Frontier};
@@ -95,8 +96,8 @@ impl BrokerActor {
         self.due = Tick(0);
     }
 
-    fn cue(&self, id: NpcId, cue: Cue) {
-        self.hall.troupes[id.kind().index()].cue(&self.hall, id, cue);
+    fn cue(&self, ticket: &Arc<Ticket>, id: NpcId, cue: Cue) {
+        self.hall.troupes[id.kind().index()].cue(&self.hall, ticket, id, cue);
     }
 
     fn welcome(&mut self, id: NpcId, body: Option<townsfolk_spatial::Body>) {
@@ -106,7 +107,8 @@ impl BrokerActor {
     }
 
     fn start_newcomers(&mut self) {
-        std::mem::take(&mut self.unstarted).into_iter().for_each(|id| self.cue(id, Cue::Start));
+        let ticket = self.hall.backlog.older();
+        std::mem::take(&mut self.unstarted).into_iter().for_each(|id| self.cue(&ticket, id, Cue::Start));
     }
 
     /// Every founder is listed before any starts, so that its first letters find their receivers.
@@ -155,12 +157,13 @@ impl BrokerActor {
         let now = due.clamp(next, furthest);
         hall.set_now(now);
         hall.backlog.turn();
+        let ticket = hall.backlog.older();
         self.start_newcomers();
         if hall.unpause() {
             hall.troupes.iter().for_each(|troupe| troupe.release(&hall));
         }
         while let Some(due) = self.wheel.pop(now) {
-            due.into_iter().for_each(|id| self.cue(id, Cue::Ring));
+            due.into_iter().for_each(|id| self.cue(&ticket, id, Cue::Ring));
         }
 
         let (mut frontier, mut dispatch) = ([Frontier::default()], [Dispatch::new(hall.troupes.len())]);
@@ -170,10 +173,10 @@ impl BrokerActor {
         self.due = self.broker.next_due(now);
         let [Dispatch { percepts, .. }] = dispatch;
         for percepts in percepts {
-            percepts.notices.into_iter().for_each(|(id, notice)| self.cue(id, Cue::Notice(notice)));
+            percepts.notices.into_iter().for_each(|(id, notice)| self.cue(&ticket, id, Cue::Notice(notice)));
             let (contacts, mut start) = (Arc::new(percepts.contacts), 0);
             for (id, count) in percepts.met {
-                self.cue(id, Cue::Contacts(contacts.clone(), start..start + count as usize));
+                self.cue(&ticket, id, Cue::Contacts(contacts.clone(), start..start + count as usize));
                 start += count as usize;
             }
         }

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use actix::ArbiterHandle;
+use crossbeam_utils::CachePadded;
 
 use super::backlog::Backlog;
 use super::troupe::AnyTroupe;
@@ -18,10 +19,10 @@ pub(crate) struct Hall {
     pub blueprint: Arc<Blueprint>,
     /// By kind.
     pub troupes: Vec<Arc<dyn AnyTroupe>>,
-    pub backlog: Backlog,
+    pub backlog: Arc<Backlog>,
     layout: Layout,
     /// Each thread has an outbox, so its lock is contended only when the world reaps.
-    threads: Vec<(ArbiterHandle, Mutex<Outbox>)>,
+    threads: Vec<(ArbiterHandle, CachePadded<Mutex<Outbox>>)>,
     now: AtomicU32,
     /// While the world is paused, a letter is parked when its turn comes.
     paused: AtomicBool,
@@ -36,12 +37,12 @@ impl Hall {
     pub fn new(blueprint: &Arc<Blueprint>, rows: &Rows, arbiters: Vec<ArbiterHandle>) -> Self {
         Self {
             blueprint: blueprint.clone(),
-            troupes: blueprint.kinds.iter().map(|kind| kind.clone().troupe()).collect(),
-            backlog: Backlog::default(),
+            troupes: blueprint.kinds.iter().map(|kind| kind.clone().troupe(arbiters.len())).collect(),
+            backlog: Arc::default(),
             layout: Layout::new(blueprint, arbiters.len(), 1),
             threads: arbiters
                 .into_iter()
-                .map(|arbiter| (arbiter, Mutex::new(Outbox::new(rows.empty()))))
+                .map(|arbiter| (arbiter, Mutex::new(Outbox::new(rows.empty())).into()))
                 .collect(),
             now: AtomicU32::new(0),
             paused: AtomicBool::new(true),

@@ -35,7 +35,7 @@ pub(super) enum Mail<A: Agent> {
 }
 
 pub(super) struct Delivery<A: Agent> {
-    pub ticket: Ticket,
+    pub ticket: Arc<Ticket>,
     pub mail: Mail<A>,
 }
 
@@ -71,27 +71,26 @@ impl<A: Agent> Handler<Delivery<A>> for Player<A> {
 
     fn handle(&mut self, Delivery { ticket, mail }: Delivery<A>, _: &mut Self::Context) {
         self.depth.fetch_sub(1, SeqCst);
-        // An agent's serialiser, census or translation can panic too, and the clock must not wait for ever.
-        if catch_unwind(AssertUnwindSafe(|| self.open(mail))).is_err() {
+        // An agent's serialiser, census or translation can panic too, which must fail the run.
+        if catch_unwind(AssertUnwindSafe(|| self.open(&ticket, mail))).is_err() {
             self.broker.do_send(Wishes { broken: true, ..Wishes::default() });
         }
-        self.hall.backlog.handled(ticket);
     }
 }
 
 impl<A: Agent> Player<A> {
-    fn open(&mut self, mail: Mail<A>) {
+    fn open(&mut self, ticket: &Arc<Ticket>, mail: Mail<A>) {
         let id = self.id;
         match mail {
             Mail::Letter(envelope) if self.hall.is_paused() => self.troupe.park(envelope),
             Mail::Letter(_) if self.mind.is_none() => {
                 self.hall.outbox(self.thread).harvest.letters.undeliverable += 1
             }
-            Mail::Letter(Envelope { id: serial, letter, .. }) => self.wake(|mind, desk| {
+            Mail::Letter(Envelope { id: serial, letter, .. }) => self.wake(ticket, |mind, desk| {
                 desk.outbox.harvest.letters.delivered += 1;
                 mind.wake(id, Input::Letter { from: serial.creator, letter }, desk)
             }),
-            Mail::Cue(cue) => self.wake(|mind, desk| match cue {
+            Mail::Cue(cue) => self.wake(ticket, |mind, desk| match cue {
                 Cue::Start => mind.start(id, desk),
                 Cue::Ring => mind.ring(id, desk),
                 Cue::Notice(notice) => notice.input().map_or(Fate::Stays, |input| mind.wake(id, input, desk)),
@@ -102,29 +101,27 @@ impl<A: Agent> Player<A> {
     }
 
     /// Runs the mind, and sends what it has asked for.
-    fn wake(&mut self, wake: impl FnOnce(&mut Mind<A>, &mut Desk<'_, A>) -> Fate) {
+    fn wake(&mut self, ticket: &Arc<Ticket>, wake: impl FnOnce(&mut Mind<A>, &mut Desk<'_, A>) -> Fate) {
         let Some(mind) = &mut self.mind else { return };
-        let (hall, troupe) = (&*self.hall, &*self.troupe);
+        let (hall, troupe) = (&self.hall, &self.troupe);
         let (outbox, mut letters, mut alarms) = (&mut *hall.outbox(self.thread), Vec::new(), Vec::new());
         let (now, setting, rules) = (hall.now(), &hall.blueprint.setting, &troupe.kind.rules);
         if wake(mind, &mut Desk { now, setting, rules, letters: &mut letters, outbox, alarms: &mut alarms })
             == Fate::Gone
         {
             self.mind = None;
-            troupe.strike(self.id);
+            troupe.strike(self.thread, self.id);
         }
 
         if !(alarms.is_empty() && outbox.changes.is_empty() && outbox.spawns.is_empty()) {
             let (changes, spawns) = (std::mem::take(&mut outbox.changes), std::mem::take(&mut outbox.spawns));
             self.broker.do_send(Wishes { alarms, changes, spawns, broken: false });
         }
-        let counts = &mut outbox.harvest.letters;
-        letters.into_iter().for_each(|envelope| troupe.deliver(hall, envelope, counts));
+        letters.into_iter().for_each(|envelope| troupe.post(hall, ticket, envelope));
         for envelope in outbox.foreign.drain(..) {
-            match hall.troupes.get(envelope.to.kind().index()) {
-                Some(troupe) => troupe.deliver_foreign(hall, envelope, counts),
-                None => counts.undeliverable += 1,
-            }
+            let troupe = hall.troupes.get(envelope.to.kind().index());
+            let is_read = troupe.is_some_and(|troupe| troupe.clone().post_foreign(hall, ticket, envelope));
+            outbox.harvest.letters.undeliverable += u64::from(!is_read);
         }
     }
 }

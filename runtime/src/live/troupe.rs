@@ -5,10 +5,11 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Mutex};
 
 use actix::{Actor, Addr};
+use crossbeam_utils::CachePadded;
 use dashmap::DashMap;
 use townsfolk_spatial::Body;
 
-use super::backlog::{Backlog, Ticket};
+use super::backlog::Ticket;
 use super::broker::BrokerActor;
 use super::hall::{Hall, lock};
 use super::player::{Cue, Delivery, Mail, Player};
@@ -40,9 +41,10 @@ pub(crate) trait AnyTroupe: Send + Sync {
         wiring: Wiring<'_>,
     ) -> Result<(bool, Option<Tick>), Error>;
     fn restore_letter(&self, piece: &Piece) -> Result<(), Error>;
-    /// Hands an agent something from the broker, which its next step waits for.
-    fn cue(&self, hall: &Hall, id: NpcId, cue: Cue);
-    fn deliver_foreign(&self, hall: &Hall, envelope: Foreign, letters: &mut Letters);
+    /// Hands an agent something from the broker.
+    fn cue(&self, hall: &Hall, ticket: &Arc<Ticket>, id: NpcId, cue: Cue);
+    /// Posts a letter from another kind, and tells whether this kind can read it.
+    fn post_foreign(self: Arc<Self>, hall: &Arc<Hall>, ticket: &Arc<Ticket>, envelope: Foreign) -> bool;
     /// Sends the parked letters on their way again.
     fn release(&self, hall: &Hall);
     fn census(&self, hall: &Hall, now: Tick, census: &Arc<Mutex<Census>>);
@@ -56,21 +58,42 @@ struct Listing<A: Agent> {
 }
 
 impl<A: Agent> Listing<A> {
-    fn send(&self, ticket: Ticket, mail: Mail<A>) {
+    fn send(&self, ticket: &Arc<Ticket>, mail: Mail<A>) {
         self.depth.fetch_add(1, SeqCst);
-        self.address.do_send(Delivery { ticket, mail });
+        self.address.do_send(Delivery { ticket: ticket.clone(), mail });
     }
+}
+
+/// Letters that wait for one thread, and a ticket of each parity that led to any of them.
+struct Sack<L> {
+    letters: Vec<Envelope<L>>,
+    tickets: [Option<Arc<Ticket>>; 2],
+}
+
+impl<L> Default for Sack<L> {
+    fn default() -> Self {
+        Self { letters: Vec::new(), tickets: [None, None] }
+    }
+}
+
+/// The actors of one thread. That thread puts their letters in their mailboxes itself, as soon as
+/// it is free: reaching into a mailbox from another core costs more than all the rest of a letter.
+struct Ward<A: Agent> {
+    directory: DashMap<u32, Listing<A>, foldhash::fast::RandomState>,
+    sack: CachePadded<Mutex<Sack<A::Letter>>>,
 }
 
 pub(crate) struct Troupe<A: Agent> {
     pub kind: Arc<Kind<A>>,
-    directory: DashMap<u32, Listing<A>, foldhash::fast::RandomState>,
+    /// By thread.
+    wards: Vec<Ward<A>>,
     parked: Mutex<Vec<Envelope<A::Letter>>>,
 }
 
 impl<A: Agent> Troupe<A> {
-    pub fn new(kind: Arc<Kind<A>>) -> Self {
-        Self { kind, directory: DashMap::default(), parked: Mutex::default() }
+    pub fn new(kind: Arc<Kind<A>>, threads: usize) -> Self {
+        let ward = |_| Ward { directory: DashMap::default(), sack: CachePadded::default() };
+        Self { kind, wards: (0..threads).map(ward).collect(), parked: Mutex::default() }
     }
 
     fn enlist(self: Arc<Self>, id: NpcId, mind: Mind<A>, (hall, broker): Wiring<'_>) {
@@ -78,34 +101,50 @@ impl<A: Agent> Troupe<A> {
         let (hall, broker, troupe) = (hall.clone(), broker.clone(), self.clone());
         let player = Player { id, mind: Some(mind), thread, depth: depth.clone(), hall, broker, troupe };
         let address = Player::start_in_arbiter(arbiter, |_| player);
-        self.directory.insert(id.index(), Listing { address, depth });
+        self.wards[thread].directory.insert(id.index(), Listing { address, depth });
     }
 
     /// Senders hold their listing while they send, so no message can follow this.
-    pub fn strike(&self, id: NpcId) {
-        self.directory.remove(&id.index());
+    pub fn strike(&self, thread: usize, id: NpcId) {
+        self.wards[thread].directory.remove(&id.index());
     }
 
     pub fn park(&self, envelope: Envelope<A::Letter>) {
         lock(&self.parked).push(envelope);
     }
 
-    pub fn deliver(&self, hall: &Hall, envelope: Envelope<A::Letter>, letters: &mut Letters) {
-        self.deliver_with(Backlog::current, hall, envelope, letters);
+    /// Sends a letter on its way. `ticket` is kept until the letter is in its mailbox.
+    pub fn post(self: &Arc<Self>, hall: &Arc<Hall>, ticket: &Arc<Ticket>, envelope: Envelope<A::Letter>) {
+        let (thread, arbiter) = hall.place(envelope.to);
+        let mut sack = lock(&self.wards[thread].sack);
+        sack.tickets[usize::from(ticket.parity)].get_or_insert_with(|| ticket.clone());
+        sack.letters.push(envelope);
+        if sack.letters.len() == 1 {
+            let (troupe, hall) = (self.clone(), hall.clone());
+            arbiter.spawn_fn(move || {
+                let Sack { letters, tickets } = std::mem::take(&mut *lock(&troupe.wards[thread].sack));
+                troupe.deliver(&hall, &hall.backlog.current(), letters, thread);
+                drop(tickets);
+            });
+        }
     }
 
-    fn deliver_with(
+    fn deliver(
         &self,
-        ticket: impl Fn(&Backlog) -> Ticket,
         hall: &Hall,
-        envelope: Envelope<A::Letter>,
-        letters: &mut Letters,
+        ticket: &Arc<Ticket>,
+        letters: Vec<Envelope<A::Letter>>,
+        counting_thread: usize,
     ) {
-        match self.directory.get(&envelope.to.index()) {
-            None => letters.undeliverable += 1,
-            Some(listing) if listing.depth.load(SeqCst) >= hall.blueprint.mailbox => letters.dropped += 1,
-            Some(listing) => listing.send(ticket(&hall.backlog), Mail::Letter(envelope)),
+        let mut failed = Letters::default();
+        for envelope in letters {
+            match self.wards[hall.place(envelope.to).0].directory.get(&envelope.to.index()) {
+                None => failed.undeliverable += 1,
+                Some(listing) if listing.depth.load(SeqCst) >= hall.blueprint.mailbox => failed.dropped += 1,
+                Some(listing) => listing.send(ticket, Mail::Letter(envelope)),
+            }
         }
+        hall.outbox(counting_thread).harvest.letters.merge(&failed);
     }
 
     fn visit(
@@ -114,9 +153,11 @@ impl<A: Agent> Troupe<A> {
         wanted: impl Fn(u32) -> bool,
         visit: impl Fn(NpcId, &Mind<A>) + Send + Sync + 'static,
     ) {
-        let visit = Arc::new(visit);
-        for listing in self.directory.iter().filter(|listing| wanted(*listing.key())) {
-            listing.send(hall.backlog.current(), Mail::Visit(visit.clone()));
+        let (visit, ticket) = (Arc::new(visit), hall.backlog.current());
+        for listing in
+            self.wards.iter().flat_map(|ward| &ward.directory).filter(|listing| wanted(*listing.key()))
+        {
+            listing.send(&ticket, Mail::Visit(visit.clone()));
         }
     }
 }
@@ -158,25 +199,20 @@ impl<A: Agent> AnyTroupe for Troupe<A> {
         Ok(())
     }
 
-    fn cue(&self, hall: &Hall, id: NpcId, cue: Cue) {
-        if let Some(listing) = self.directory.get(&id.index()) {
-            listing.send(hall.backlog.older(), Mail::Cue(cue));
+    fn cue(&self, hall: &Hall, ticket: &Arc<Ticket>, id: NpcId, cue: Cue) {
+        if let Some(listing) = self.wards[hall.place(id).0].directory.get(&id.index()) {
+            listing.send(ticket, Mail::Cue(cue));
         }
     }
 
-    fn deliver_foreign(&self, hall: &Hall, Envelope { to, id, letter }: Foreign, letters: &mut Letters) {
-        match read::<A>(&*letter) {
-            Some(letter) => self.deliver(hall, Envelope { to, id, letter }, letters),
-            None => letters.undeliverable += 1,
-        }
+    fn post_foreign(self: Arc<Self>, hall: &Arc<Hall>, ticket: &Arc<Ticket>, envelope: Foreign) -> bool {
+        let Envelope { to, id, letter } = envelope;
+        read::<A>(&*letter).map(|letter| self.post(hall, ticket, Envelope { to, id, letter })).is_some()
     }
 
     fn release(&self, hall: &Hall) {
-        let (parked, mut letters) = (std::mem::take(&mut *lock(&self.parked)), Letters::default());
-        parked
-            .into_iter()
-            .for_each(|envelope| self.deliver_with(Backlog::older, hall, envelope, &mut letters));
-        hall.outbox(0).harvest.letters.merge(&letters);
+        let parked = std::mem::take(&mut *lock(&self.parked));
+        self.deliver(hall, &hall.backlog.older(), parked, 0);
     }
 
     fn census(&self, hall: &Hall, now: Tick, census: &Arc<Mutex<Census>>) {

@@ -217,15 +217,16 @@ impl<'a> Cast<'a> {
         Ok(())
     }
 
-    /// Gives `read` the keys of each row, laid over the population's, and blames its faults on cells.
+    /// Gives `read` the keys of each row, laid over the population's, and where the row starts.
+    /// Its faults are blamed on cells.
     pub fn profiles<T>(
         &self,
         population: &toml::Table,
         path: &KeyPath,
-        read: impl Fn(toml::Table) -> Result<T, Fault>,
+        read: impl Fn(toml::Table, usize) -> Result<T, Fault>,
     ) -> Result<Vec<T>, Fault> {
         let profile = |row: &Row| {
-            read(self.keys(row, population.clone())?).map_err(|fault| {
+            read(self.keys(row, population.clone())?, row.start).map_err(|fault| {
                 let inner = fault.path.0.get(path.0.len()..).unwrap_or_default();
                 let is_cause = |(at, column): &(usize, &Column)| match column {
                     _ if row.cell(*at).is_empty() || inner.is_empty() => false,

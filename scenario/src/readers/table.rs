@@ -62,6 +62,7 @@ impl<'a> Table<'a> {
         // Text that is flexibly cut at an ASCII byte cannot fail to parse.
         reader.into_records().map_while(Result::ok).filter_map(move |record| {
             let start = record.position().map_or(0, |position| position.byte() as usize);
+            let start = self.text.len() - self.text[start..].trim_start_matches(['\r', '\n']).len();
             let is_clean = record.iter().all(|cell| !cell.is_empty() && cell.trim().len() == cell.len());
             let cells =
                 if is_clean && !record.as_slice().contains('\t') { record } else { self.tidy(&record) };
@@ -103,8 +104,7 @@ impl<'a> Table<'a> {
 
     /// Gives a problem the place of a cell, or of the whole row.
     pub fn blame(&self, row: &Row, column: Option<usize>, problem: Problem) -> Problem {
-        let rest = self.text[row.start..].trim_start_matches(['\r', '\n']);
-        let start = self.text.len() - rest.len();
+        let (start, rest) = (row.start, &self.text[row.start..]);
         let mut span = start..self.text.len();
         let mut from = 0;
         for cell in row.cells.iter().take(column.map_or(0, |column| column + 1)) {

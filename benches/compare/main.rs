@@ -1,0 +1,39 @@
+//! Townsfolk beside its peers, and beside itself at ten times the size. Run
+//! `cargo bench --bench compare`, or add `-- SECTION...` for some of: walk, letters, growth.
+//!
+//! Every figure is a ratio of two programs that take turns within one run, so the machine's own
+//! speed cancels out. The run fails if a target is missed.
+
+mod growth;
+mod letters;
+mod measure;
+mod walk;
+
+use std::process::ExitCode;
+
+use measure::Report;
+
+type Section = fn(&mut Report);
+
+fn main() -> ExitCode {
+    let words: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
+    if let [flag, design] = &words[..]
+        && flag == letters::CHILD
+    {
+        letters::carry(design);
+        return ExitCode::SUCCESS;
+    }
+    let sections: [(&str, Section); 3] =
+        [("walk", walk::compare), ("letters", letters::compare), ("growth", growth::compare)];
+    if let Some(word) = words.iter().find(|word| sections.iter().all(|section| section.0 != *word)) {
+        eprintln!("error: there is no section `{word}`; use walk, letters or growth");
+        return ExitCode::from(2);
+    }
+    let mut report = Report::begin();
+    for (name, section) in sections {
+        if words.is_empty() || words.iter().any(|word| word == name) {
+            section(&mut report);
+        }
+    }
+    if report.missed { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+}

@@ -1,0 +1,104 @@
+//! Runs programs in turn, and prints their ratios.
+
+use std::io::Read;
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+use wait4::Wait4;
+
+/// One run of a program that prints JSON.
+pub struct Run {
+    pub json: Value,
+    pub peak_megabytes: f64,
+    pub cpu_seconds: f64,
+}
+
+impl Run {
+    #[expect(clippy::zombie_processes, reason = "`wait4` reaps it")]
+    pub fn of(command: &mut Command) -> Self {
+        let mut child =
+            command.stdout(Stdio::piped()).spawn().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+        let mut text = String::new();
+        child.stdout.take().expect("it is piped").read_to_string(&mut text).expect("it prints text");
+        let usage = child.wait4().expect("it can be waited for");
+        assert!(usage.status.success(), "{command:?} failed");
+        let json = serde_json::from_str(&text).expect("it prints JSON");
+        let cpu_seconds = (usage.rusage.utime + usage.rusage.stime).as_secs_f64();
+        Self { json, peak_megabytes: usage.rusage.maxrss as f64 / 1_048_576.0, cpu_seconds }
+    }
+
+    /// `townsfolk run`, unrecorded.
+    pub fn ours(arguments: &str) -> Self {
+        Self::of(townsfolk().arg("run").args(arguments.split(' ')).arg("--no-record"))
+    }
+
+    pub fn number(&self, pointer: &str) -> f64 {
+        self.json
+            .pointer(pointer)
+            .and_then(Value::as_f64)
+            .unwrap_or_else(|| panic!("no {pointer} in {}", self.json))
+    }
+
+    /// Millions of agent-ticks a second, for us or a peer.
+    pub fn rate(&self) -> f64 {
+        let (agents, seconds) =
+            if self.json["peer"].is_null() { ("/npcs", "/step_seconds") } else { ("/agents", "/wall_s") };
+        self.number(agents) * self.number("/ticks") / self.number(seconds) / 1e6
+    }
+}
+
+pub fn townsfolk() -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_townsfolk"));
+    command.arg("--json");
+    command
+}
+
+pub enum Target {
+    AtLeast(f64),
+    Under(f64),
+    None,
+}
+
+pub struct Report {
+    pub missed: bool,
+}
+
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+impl Report {
+    pub fn begin() -> Self {
+        println!("| Measure | A | B | A / B | Target |\n|---|--:|--:|--:|---|");
+        Self { missed: false }
+    }
+
+    /// Prints the median of each side and the median of their ratios.
+    pub fn row(&mut self, measure: &str, pairs: impl IntoIterator<Item = (f64, f64)>, target: Target) {
+        let pairs: Vec<(f64, f64)> = pairs.into_iter().collect();
+        let (a, b) = (median(pairs.iter().map(|pair| pair.0)), median(pairs.iter().map(|pair| pair.1)));
+        let ratio = median(pairs.iter().map(|(a, b)| a / b));
+        let (target, is_met) = match target {
+            Target::AtLeast(least) => (format!("at least {least}"), ratio >= least),
+            Target::Under(most) => (format!("under {most}"), ratio < most),
+            Target::None => (String::new(), true),
+        };
+        self.missed |= !is_met;
+        let digits = |value: f64| {
+            if value >= 100.0 {
+                format!("{value:.0}")
+            } else {
+                format!("{value:.*}", if value >= 10.0 { 1 } else { 2 })
+            }
+        };
+        println!(
+            "| {measure} | {} | {} | {} | {target}{} |",
+            digits(a),
+            digits(b),
+            digits(ratio),
+            if is_met { "" } else { ": MISSED" }
+        );
+    }
+}

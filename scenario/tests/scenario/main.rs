@@ -1,0 +1,11 @@
+//! Scenarios from text to the end of a run.
+
+mod builtins;
+mod casts;
+mod desk;
+mod events;
+mod genesis;
+mod kinds;
+mod populations;
+mod refusals;
+mod traces;

@@ -1,0 +1,151 @@
+use std::collections::BTreeMap;
+use std::io::Write;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use crate::desk::*;
+
+const SPREAD: &str = "space.contacts = 'data'\n[spread]\nsources = [1]";
+const ROWS: [[&str; 5]; 5] = [
+    ["100", "1", "2", "red", "red"],
+    ["100", "2", "3", "red", "blue"],
+    ["120", "10", "2", "blue", "red"],
+    ["120", "3", "10", "blue", "blue"],
+    ["86500", "3", "1", "blue", "red"],
+];
+
+fn written(separator: &str, ending: &str) -> String {
+    ROWS.map(|row| row.join(separator) + ending).concat()
+}
+
+/// Who learns when, everyone's group, and the digest.
+fn outcome(bytes: impl AsRef<[u8]>) -> (Vec<(String, f64)>, Vec<Option<String>>, String) {
+    let scenario = with_file(SPREAD, bytes).unwrap_or_else(|problem| panic!("{problem}"));
+    let roster = &scenario.town().roster;
+    let groups = roster.agents().map(|(id, _)| roster.trait_of(id, "group")).collect();
+    (
+        learning(&scenario).into_iter().map(|one| (one.listener, one.seconds)).collect(),
+        groups,
+        run(&scenario).digest().unwrap().to_string(),
+    )
+}
+
+#[test]
+fn nothing_travels_two_hops_within_one_stamp_and_the_last_row_has_its_effect() {
+    let (learnt, groups, _) = outcome(written(" ", "\n"));
+    assert_eq!(
+        learnt,
+        [("1", 0.0), ("2", 0.0), ("10", 20.0), ("3", 86_400.0)].map(|(who, when)| (who.to_owned(), when))
+    );
+    assert_eq!(groups, ["red", "red", "blue", "blue"].map(|group| Some(group.to_owned())));
+}
+
+#[test]
+fn however_a_trace_is_saved_the_run_is_the_same() {
+    let (clean, commas) = (outcome(written(" ", "\n")), written(",", "\n"));
+    let mut forms: Vec<String> =
+        ["\t", ",", ";", "  ", ", ", " \t", "|"].map(|separator| written(separator, "\n")).into();
+    forms.extend([
+        written(",", "\r\n"),
+        written("\t", "\r"),
+        written(";", ";;\n;;;;\n\n"),
+        commas.lines().rev().collect::<Vec<_>>().join("\n"),
+        format!("\u{FEFF}Time,ID1,ID2,c1,c2\n{commas}"),
+        format!("School contacts, 2013\n\nt,i,j,ci,cj\n{commas}"),
+        format!("Contacts of 4 people in 2013\n{}", written(" ", "\n")),
+        format!("# t i j ci cj\n{}# the end\n", written(" ", "\n")),
+        format!("sep=;\n{}", written(";", "\n")),
+        format!("t,i,j,ci,cj\n{commas}t,i,j,ci,cj\n{commas}"),
+        ROWS.map(|row| format!("\"{}\"\n", row.join("\",\""))).concat(),
+        ROWS.map(|[t, rest @ ..]| format!("{t},0;{}\n", rest.join(";"))).concat(),
+        ROWS.map(|[t, i, j, ci, cj]| format!("{j},{i},{t},{cj},{ci}\n"))
+            .into_iter()
+            .fold("source,target,time,c1,c2\n".into(), |all, row| all + &row),
+        ROWS.map(|row| format!("7,{}\n", row.join(",")))
+            .into_iter()
+            .fold(",t,i,j,ci,cj\n".into(), |all, row| all + &row),
+        commas
+            .replace("100,", "2013-06-24 08:00:00,")
+            .replace("120,", "2013/06/24 08:00:20,")
+            .replace("86500,", "2013-06-25T10:00+02,"),
+    ]);
+    forms.iter().for_each(|form| assert_eq!(outcome(form), clean, "{form}"));
+
+    let mut zipped = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    zipped.write_all(commas.as_bytes()).unwrap();
+    let zipped = zipped.finish().unwrap();
+    assert_eq!(outcome(&zipped), clean);
+    assert_refused(with_file(SPREAD, &zipped[..zipped.len() - 9]), &["cannot unpack"]);
+    assert_eq!(
+        outcome(format!("\u{FEFF}{commas}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()),
+        clean
+    );
+}
+
+#[test]
+fn a_trace_that_cannot_be_read_for_sure_is_refused_at_its_row() {
+    let time_last: String =
+        (0..30).map(|row| format!("{} {} {}\n", row % 5, (row + 1) % 5, 1000 + row * 20)).collect();
+    let cases: &[(&[u8], &[&str])] = &[
+        (b"20 1 2\n4O 1 3\n", &["data:2:1", "`4O` is not a time"]),
+        (b"2O 1 2\n40 1 3\n", &["data:1:1", "`2O` is not a time"]),
+        (b"20 1 2\nnan 1 3\n", &["data:2:1"]),
+        (b"20,1,2\n\n40,1\n", &["data:3:1", "two people"]),
+        (b"01/02/2024 08:00,1,2\n", &["data:1:1", "starts with the year"]),
+        (b"1,200;1;2\n", &["data:1:1", "1200 or 1.200"]),
+        (b"0.01 1 2\n0.02 1 3\n", &["one tick", "shorten `tick`"]),
+        (b"0 1 2\n1e12 1 3\n", &["space.time_unit"]),
+        (b"20 1 Ren\xe9e\n", &["data:1:9", "UTF-8"]),
+        (b"", &["no row"]),
+        (b"20 7 2\n", &["s.toml:3:12", "unknown name `1`"]),
+        (time_last.as_bytes(), &["third column", "space.columns"]),
+    ];
+    cases.iter().for_each(|(bytes, expected)| assert_refused(with_file(SPREAD, bytes), expected));
+    let told = with_file(&format!("space.columns = ['i', 'j', 'time']\n{SPREAD}"), time_last).unwrap();
+    assert_eq!(reached(&mut run(&told), "rumor"), 5);
+}
+
+#[test]
+fn npcs_on_a_trace_talk_while_a_contact_lasts_and_keep_news_overnight() {
+    let text = "space.contacts = 'data'\n[[npc]]\nname = 'cy'\ncooperativeness = 1\n[[event]]\nto = 'al'";
+    let scenario = with_file(text, "0 al di\n600 al bo\n60000 bo cy\n").unwrap();
+    let learnt: Vec<_> =
+        learning(&scenario).into_iter().map(|one| (one.listener, (one.seconds / 100.0) as u32)).collect();
+    assert!(learnt.ends_with(&[("bo".into(), 6), ("cy".into(), 600)]), "{learnt:?}");
+}
+
+#[test]
+fn a_checkpoint_carries_its_trace() {
+    let scenario = with_file(SPREAD, written(" ", "\n")).unwrap();
+    let restored = townsfolk_scenario::Scenario::restore(&scenario.store(), &Default::default()).unwrap();
+    assert_eq!(learning(&restored), learning(&scenario));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 60, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn the_spreader_informs_whom_a_plain_sweep_of_the_rows_does(rows in prop::collection::vec((0..12u32, 1..14u32, 1..14u32), 1..80)) {
+        let rows = [rows, vec![(0, 1, 1)]].concat();
+        let mut informed = BTreeMap::from([(1, -1.0)]);
+        for stamp in 0..12 {
+            for (from, to) in rows.iter().filter(|row| row.0 == stamp).flat_map(|&(_, a, b)| [(a, b), (b, a)]) {
+                if informed.get(&from).is_some_and(|&since| since < f64::from(stamp)) {
+                    informed.entry(to).or_insert(stamp.into());
+                }
+            }
+        }
+        informed.insert(1, 0.0);
+        let text: String = rows.iter().map(|(t, a, b)| format!("{t} {a} {b}\n")).collect();
+        let learnt = learning(&with_file(&format!("tick = '1s'\n{SPREAD}"), text).unwrap());
+        prop_assert_eq!(learnt.into_iter().map(|one| (one.listener.parse().unwrap(), one.seconds)).collect::<BTreeMap<u32, _>>(), informed);
+    }
+
+    #[test]
+    fn no_table_makes_a_reader_panic(text in "[0-9a-cé,;\t \n\r\"#.-]{0,60}|(name|t,i,j|x|y|speed|[0-9]|é|[,; \n\"]){0,20}") {
+        for scenario in ["space.contacts = 'data'", "[[population]]\nfile = 'data'"] {
+            prop_assert!(with_file(scenario, &text).err().is_none_or(|message| message.contains("help: ")));
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! The command line, as a script meets it.
+
+mod authoring;
+mod bad_input;
+mod own_kind;
+mod running;
+mod shell;
+#[cfg(unix)]
+mod signals;

@@ -1,0 +1,165 @@
+//! The command line on public data. The data is not part of the project: these tests run when a
+//! folder `shared/data` lies beside it, or `TOWNSFOLK_DATA` names one, and are ignored otherwise.
+//!
+//! The maps are Pedro Saldanha's, from Genesis. The traces are by the SocioPatterns collaboration:
+//! Stehlé et al. 2011 and Gemmetto et al. 2014, Vanhems et al. 2013, and Génois et al. 2015.
+
+#[expect(dead_code, reason = "the other tests use the rest")]
+#[path = "cli/shell.rs"]
+mod shell;
+
+use std::path::{Path, PathBuf};
+
+use libtest_mimic::{Arguments, Trial};
+use shell::Shell;
+
+/// File, NPCs, columns, rows and cells of water.
+const MAPS: [(&str, [u64; 4]); 12] = [
+    ("neogenesis_148", [148, 100, 100, 1499]),
+    ("neogenesis", [151, 100, 100, 1430]),
+    ("genesis", [121, 100, 100, 1502]),
+    ("default", [2, 50, 50, 527]),
+    ("MapLoading", [1, 7, 7, 0]),
+    ("cenario2", [2, 20, 9, 0]),
+    ("Cenario3", [25, 40, 40, 25]),
+    ("cen3", [25, 40, 40, 25]),
+    ("Cenario5", [25, 40, 40, 25]),
+    ("cen1", [25, 40, 40, 25]),
+    ("cen9", [25, 40, 40, 25]),
+    ("cen10", [25, 40, 40, 25]),
+];
+
+/// What a plain sweep of the rows gives. Times are from the first row.
+struct Trace {
+    file: &'static str,
+    source: &'static str,
+    people: u64,
+    span: f64,
+    /// The informed at 1%, 5%, 25%, 50% and 100% of the span.
+    informed: [u64; 5],
+    last_informed: f64,
+    sum_of_delays: f64,
+}
+
+const SCHOOL: Trace = Trace {
+    file: "primaryschool.csv",
+    source: "1558",
+    people: 242,
+    span: 116_900.0,
+    informed: [7, 22, 235, 235, 241],
+    last_informed: 89_700.0,
+    sum_of_delays: 2_560_620.0,
+};
+
+const TRACES: [Trace; 4] = [
+    SCHOOL,
+    Trace { file: "primaryschool_header.csv", ..SCHOOL },
+    Trace {
+        file: "detailed_list_of_contacts_Hospital.dat_.gz",
+        source: "1157",
+        people: 75,
+        span: 347_500.0,
+        informed: [6, 31, 52, 62, 75],
+        last_informed: 330_460.0,
+        sum_of_delays: 5_624_000.0,
+    },
+    Trace {
+        file: "InVS13.dat",
+        source: "63",
+        people: 92,
+        span: 987_620.0,
+        informed: [2, 3, 74, 86, 90],
+        last_informed: 869_160.0,
+        sum_of_delays: 15_138_620.0,
+    },
+];
+
+fn a_map_imports_and_runs(data: &Path, name: &str, expected: [u64; 4]) {
+    let shell = Shell::new();
+    std::fs::copy(data.join(format!("genesis/{name}.txt")), shell.path("map.txt")).unwrap();
+    let checked = shell.json("check map.txt");
+    assert_eq!(["npcs", "width", "height", "blocked"].map(|key| checked[key].as_u64().unwrap()), expected);
+    shell.write("map.toml", &shell.ok("import map.txt"));
+    let summary = shell.json("run map.toml --for 20m --no-record");
+    assert_eq!(
+        (summary["npcs"].as_u64(), summary["sim_seconds"].as_f64()),
+        (Some(expected[0]), Some(1200.0))
+    );
+    if name == "neogenesis_148" {
+        // Five of its messages are due in that time, and each is given to one NPC.
+        assert_eq!(summary["tellings"]["witnessed"], 5);
+        assert!(
+            summary["facts"].as_object().unwrap().values().any(|fact| fact["reached"].as_u64() > Some(50))
+        );
+    }
+}
+
+fn the_spreader_gives_the_reference_counts(data: &Path, trace: &Trace) {
+    let shell = Shell::new();
+    std::fs::copy(data.join("contacts").join(trace.file), shell.path("trace")).unwrap();
+    shell.write("s.toml", &format!("space.contacts = 'trace'\n[spread]\nsources = ['{}']", trace.source));
+    for (share, expected) in [0.01, 0.05, 0.25, 0.5].into_iter().zip(trace.informed) {
+        let summary = shell.json(&format!("run s.toml --no-record --for {:.1}s", share * trace.span));
+        assert_eq!(summary["facts"]["rumor"]["reached"], expected, "at {share}");
+    }
+    for (folder, flags) in
+        [("one", ""), ("three", " --threads 3"), ("live", " --host live --speed max --threads 2")]
+    {
+        let summary = shell.json(&format!("run s.toml --out {folder}{flags}"));
+        assert_eq!(
+            [&summary["npcs"], &summary["facts"]["rumor"]["reached"]],
+            [trace.people, trace.informed[4]]
+        );
+        let rows = shell.table(&format!("{folder}/tellings.csv"));
+        let delays = rows.iter().map(|row| row["seconds"].parse::<f64>().unwrap());
+        assert_eq!(
+            (delays.clone().sum(), delays.fold(0.0, f64::max)),
+            (trace.sum_of_delays, trace.last_informed)
+        );
+    }
+}
+
+fn the_schools_metadata_gives_each_child_a_class_and_a_gender(data: &Path) {
+    let shell = Shell::new();
+    for file in ["primaryschool.csv", "metadata_primaryschool.txt"] {
+        std::fs::copy(data.join("contacts").join(file), shell.path(file)).unwrap();
+    }
+    let cast = "[[population]]\nfile = 'metadata_primaryschool.txt'\ncolumns = ['name', 'class', 'gender']";
+    shell.write(
+        "s.toml",
+        &format!("space.contacts = 'primaryschool.csv'\n{cast}\n[[event]]\nname = 'news'\nto = 1558"),
+    );
+    assert!(shell.json("run s.toml --out run")["facts"]["news"]["reached"].as_u64() > Some(200));
+    let npcs = shell.table("run/npcs.csv");
+    assert_eq!(npcs.len(), 242);
+    assert!(npcs.iter().all(|npc| npc["class"] == npc["group"]
+        || (npc["class"].as_str(), npc["group"].as_str()) == ("T0", "Teachers")));
+    assert_eq!([&npcs[0]["name"], &npcs[0]["class"], &npcs[0]["gender"]], ["1426", "5B", "M"]);
+}
+
+fn main() {
+    let beside = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data");
+    let data = std::env::var_os("TOWNSFOLK_DATA").map_or(beside, PathBuf::from);
+    let trial = |name: String, test: Box<dyn FnOnce(&Path) + Send>| {
+        let (is_missing, data) = (!data.is_dir(), data.clone());
+        let run = move || {
+            test(&data);
+            Ok(())
+        };
+        Trial::test(name, run).with_ignored_flag(is_missing)
+    };
+    let maps = MAPS.map(|(name, expected)| {
+        trial(
+            format!("a_map_imports_and_runs::{name}"),
+            Box::new(move |data| a_map_imports_and_runs(data, name, expected)),
+        )
+    });
+    let traces = TRACES.map(|trace| {
+        let name = format!("the_spreader_gives_the_reference_counts::{}", trace.file);
+        trial(name, Box::new(move |data| the_spreader_gives_the_reference_counts(data, &trace)))
+    });
+    let name = "the_schools_metadata_gives_each_child_a_class_and_a_gender";
+    let metadata = trial(name.into(), Box::new(the_schools_metadata_gives_each_child_a_class_and_a_gender));
+    libtest_mimic::run(&Arguments::from_args(), maps.into_iter().chain(traces).chain([metadata]).collect())
+        .exit();
+}
