@@ -14,7 +14,6 @@ pub struct Run {
 }
 
 impl Run {
-    #[expect(clippy::zombie_processes, reason = "`wait4` reaps it")]
     pub fn of(command: &mut Command) -> Self {
         let mut child =
             command.stdout(Stdio::piped()).spawn().unwrap_or_else(|error| panic!("{command:?}: {error}"));

@@ -45,14 +45,16 @@ impl Posted {
     }
 }
 
+/// Gives the delays in ticks of the copies of a letter; none if it is lost.
+type Postman = dyn FnMut(&Posted) -> Vec<u32>;
+
 pub struct Meeting {
     pub npcs: Vec<Solo<Npc>>,
     pub now: u32,
     pub post: Vec<Posted>,
     /// Every letter that was sent, with the tick of its sending.
     pub sent: Vec<Posted>,
-    /// The delays in ticks of the copies of a letter; none if it is lost.
-    pub postman: Box<dyn FnMut(&Posted) -> Vec<u32>>,
+    pub postman: Box<Postman>,
 }
 
 impl Meeting {

@@ -85,7 +85,7 @@ impl Columns {
 /// Seconds, from a number of `unit` or a date that starts with its year.
 fn time(cell: &str, table: &Table<'_>, unit: Span) -> Result<Option<f64>, Problem> {
     if let Some(number) = table.number(cell)? {
-        return Ok(number.is_finite().then(|| number * unit.0.as_secs_f64()));
+        return Ok(number.is_finite().then_some(number * unit.0.as_secs_f64()));
     }
     let cell = cell.replace('/', "-");
     let stamp = cell.parse::<Timestamp>().or_else(|_| Offset::UTC.to_timestamp(cell.parse::<DateTime>()?));
