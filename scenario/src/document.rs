@@ -68,6 +68,10 @@ pub(crate) fn typed<T: DeserializeOwned>(table: Table, path: &KeyPath) -> Result
         if let (true, [unknown, known @ ..]) = (message.starts_with("unknown variant"), &names[..]) {
             return path.blame(Problem::unknown(key, unknown, known.iter().copied()));
         }
+        let message = match message.trim_end().ends_with("expected a map") {
+            true => "this must be a table; write names with their values, as in { wood = 100, rock = 10 }",
+            false => message,
+        };
         // Our own types say "what is wrong; what to write".
         let (message, help) = message.split_once("; ").unwrap_or((message, "`schema` describes every key"));
         path.refuse(format_args!("bad `{key}`: {}", message.trim_end()), help.trim_end())
@@ -158,6 +162,21 @@ impl FromStr for Override {
     }
 }
 
+/// The likeliest fix for the line in which a text stops being TOML.
+fn syntax_help(text: &str, at: usize) -> &'static str {
+    let before = text[..text.floor_char_boundary(at)].rfind('\n').map_or(0, |end| end + 1);
+    let line = text[before..].lines().next().unwrap_or_default();
+    if !text.contains('=') {
+        "a scenario is lines of `key = value`; one names a trace in `space.contacts`, or a cast in a population's `file`"
+    } else if line.contains(['“', '”', '‘', '’', '\u{A0}']) {
+        "use straight quotes and plain spaces; a word processor puts in others"
+    } else if line.contains('\\') {
+        "write a path with forward slashes, or in single quotes"
+    } else {
+        "each key comes once, as `key = value`, and text and times go in quotes: time = \"5s\""
+    }
+}
+
 pub(crate) struct Document {
     origin: String,
     text: String,
@@ -168,9 +187,8 @@ impl Document {
     pub fn parse(origin: &str, text: &str, overrides: &[Override]) -> Result<(Self, Table), Problem> {
         let mut root = Value::Table(text.parse().map_err(|error: toml::de::Error| {
             let problem = Problem::new(format_args!("this is not valid TOML: {}", error.message()));
-            problem
-                .at(origin, text, error.span().unwrap_or(0..0))
-                .help("text and times go in quotes: time = \"5s\"")
+            let span = error.span().unwrap_or(0..0);
+            problem.at(origin, text, span.clone()).help(syntax_help(text, span.start))
         })?);
         let apply = |set: &Override| match set.apply(&mut root) {
             Ok(path) => Ok((path, set.origin.clone())),

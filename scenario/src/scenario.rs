@@ -64,6 +64,9 @@ impl Scenario {
             placement::check(profile, &town).map_err(|fault| profile.locate(fault))?;
         }
         events::schedule(&mut town, &mut notes)?;
+        if town.happenings.iter().map(|event| event.time).min().is_some_and(|first| first >= end) {
+            notes.push(format!("no event happens within the `duration` of {}", Span(clock.time(end))));
+        }
         if town.roster.count(SPREADER) > 0 {
             town.sources = sources(
                 town.file.spread.as_ref().unwrap_or(&SpreadKeys::default()),
@@ -92,8 +95,15 @@ impl Scenario {
         Self::load(source, &[], kinds)
     }
 
+    /// Where a run that has got to `now` should go on to: the end that it was given, or else the
+    /// scenario's own.
+    pub fn end_after(&self, now: Tick) -> Option<Tick> {
+        [self.end].into_iter().chain(self.source.own_end).find(|&end| end > now)
+    }
+
     /// Makes runs end at `end`.
     pub fn end_at(&mut self, end: Tick) {
+        self.source.own_end.get_or_insert(self.end);
         let mut resolved: Table = self.source.text.parse().expect("it was written as TOML");
         resolved.insert("duration".into(), Span(self.town.clock.time(end)).to_string().into());
         (self.end, self.source.text) = (end, resolved.to_string());

@@ -119,6 +119,7 @@ fn check_value(value: &Value, schema: &Json, path: impl Fn() -> KeyPath, root: &
         Value::Array(_) if keys_of(schema).next().is_some() && is_section() => {
             Some(format!("write [{}], with one bracket", path()))
         }
+        Value::Array(_) if path().to_string() == "npcs" => Some("write [[npc]] for a named agent".into()),
         _ if schema["type"] == "boolean" && !value.is_bool() => {
             Some("write true or false, with no quotes".into())
         }

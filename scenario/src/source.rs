@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use flate2::read::MultiGzDecoder;
 use serde::{Deserialize, Serialize};
+use townsfolk_runtime::{Checkpoint, Tick};
 
 use crate::problem::nearest;
 use crate::{BUILTINS, Builtin, GenesisMap, Problem};
@@ -26,6 +27,8 @@ pub struct Source {
     /// What the run is called, unless the scenario says.
     pub(crate) name: String,
     pub(crate) text: String,
+    /// Where the scenario itself ends, if a run of it was told to end elsewhere.
+    pub(crate) own_end: Option<Tick>,
     /// The map that the text was made from, if it was.
     #[serde(skip)]
     pub map: Option<GenesisMap>,
@@ -40,12 +43,30 @@ impl Source {
     /// A scenario held in memory. The paths in it are relative to the working folder.
     pub fn text(name: &str, text: impl Into<String>) -> Self {
         let (origin, name) = (name.to_owned(), name.to_owned());
-        Self { origin, name, text: text.into(), map: None, files: BTreeMap::new(), folder: PathBuf::new() }
+        Self {
+            origin,
+            name,
+            text: text.into(),
+            own_end: None,
+            map: None,
+            files: BTreeMap::new(),
+            folder: PathBuf::new(),
+        }
     }
 
     /// A scenario file or a Genesis map.
     pub fn file(path: &Path) -> Result<Self, Problem> {
+        if Checkpoint::is_at(path) {
+            return Err(Problem::new("this is a checkpoint")
+                .from(path.display())
+                .help("go on from it with `resume`"));
+        }
         let (origin, text) = (path.display().to_string(), read_text(path)?);
+        if text.trim().is_empty() {
+            return Err(Problem::new("this file is empty")
+                .from(origin)
+                .help("`new FILE` writes a scenario to start from"));
+        }
         let map = GenesisMap::is_in(&text).then(|| GenesisMap::parse(&origin, &text)).transpose()?;
         let (origin, text) = map
             .as_ref()

@@ -23,6 +23,9 @@ pub(super) fn check(flags: &Running) -> Result<(), Problem> {
     if !folder.is_dir() && flags.out.as_deref() != Some(folder) {
         return refuse(format!("there is no folder {}", folder.display()), "make it first");
     }
+    if file.to_string_lossy().ends_with(std::path::is_separator) {
+        return refuse(format!("{} names a folder", file.display()), "name a file in it");
+    }
     let is_empty_file = file.metadata().is_ok_and(|file| file.is_file() && file.len() == 0);
     if file.exists() && !is_empty_file && !Checkpoint::is_at(file) {
         return refuse(

@@ -18,41 +18,47 @@ pub(super) fn run(
     set.extend(npcs.map(|npcs| {
         Override::new("npcs", i64::try_from(npcs).unwrap_or(i64::MAX)).from(format!("--npcs {npcs}"))
     }));
-    set.extend(
-        running
-            .length
-            .map(|length| Override::new("duration", length.to_string()).from(format!("--for {length}"))),
-    );
-    let scenario = Scenario::load(Source::find(scenario)?, &set, kinds)?;
+    let mut scenario = Scenario::load(Source::find(scenario)?, &set, kinds)?;
+    running.length.map_or(Ok(()), |length| run_on(&mut scenario, Tick(0), length))?;
     super::warn(&scenario);
     launch(&scenario, &running, json, World::new)
 }
 
 pub(super) fn resume(Resume { from, running }: Resume, kinds: &Kinds, json: bool) -> Result<(), Failure> {
-    let checkpoint = Checkpoint::open(&from)?;
+    let checkpoint = Checkpoint::open(&if from.is_dir() { from.join("checkpoint") } else { from.clone() })?;
     let mut scenario = Scenario::restore(checkpoint.scenario(), kinds)
         .map_err(|problem| problem.help("resume it with the program that saved it"))?;
-    let (clock, saved) = (scenario.town().clock, checkpoint.tick());
-    match running.length.map(|length| saved.after(length.tick(clock).0)) {
-        Some(end) if end > Tick::LAST => {
+    let saved = checkpoint.tick();
+    match (running.length, scenario.end_after(saved)) {
+        (Some(length), _) => run_on(&mut scenario, saved, length)?,
+        (None, Some(end)) => scenario.end_at(end),
+        (None, None) => {
             let problem = Problem::new(format_args!(
-                "a run can last at most {} at this tick",
-                Span(clock.time(Tick::LAST))
+                "this run reached its end at {}",
+                Span(scenario.town().clock.time(saved))
             ));
-            return Err(problem.from("--for").help("ask for less").into());
-        }
-        Some(end) => scenario.end_at(end),
-        None if saved >= scenario.end() => {
-            let problem =
-                Problem::new(format_args!("this run reached its end at {}", Span(clock.time(saved))));
             return Err(problem
                 .from(from.display())
                 .help("say how much longer it should go, as in `--for 10m`")
                 .into());
         }
-        None => {}
     }
     launch(&scenario, &running, json, |plan, host| World::resume(plan, host, checkpoint))
+}
+
+/// Makes the run end `length` after `from`.
+fn run_on(scenario: &mut Scenario, from: Tick, length: Span) -> Result<(), Problem> {
+    let clock = scenario.town().clock;
+    let end = from.after(length.tick(clock).0);
+    if end > Tick::LAST {
+        let problem = Problem::new(format_args!(
+            "a run can last at most {} at this tick",
+            Span(clock.time(Tick::LAST))
+        ));
+        return Err(problem.from(format_args!("--for {length}")).help("ask for less"));
+    }
+    scenario.end_at(end);
+    Ok(())
 }
 
 fn launch(

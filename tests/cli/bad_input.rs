@@ -9,12 +9,16 @@ fn bad_input_exits_2_names_the_cause_and_writes_nothing() {
     bytes[99] ^= 1;
     std::fs::write(shell.path("corrupt"), bytes).unwrap();
     shell.write("slip.toml", "[space]\nwrapp = true");
+    shell.write("empty.txt", "");
     let before = (shell.list(""), shell.read("slip.toml"));
 
     for (line, expected) in [
         ("run slip.toml", "slip.toml:2:1"),
         ("check slip.toml", "did you mean `wrap`?"),
         ("run gone.toml", "gone.toml"),
+        ("run whole", "`resume`"),
+        ("run empty.txt", "is empty"),
+        ("run --checkpoint saves/", "names a folder"),
         ("run twon", "did you mean `town`?"),
         ("run --set space.contact_radius=nan", "--set space.contact_radius=nan"),
         ("run --npcs 1000000000000", "--npcs 1000000000000"),

@@ -88,6 +88,7 @@ fn a_run_in_three_parts_ends_as_an_unbroken_one() {
     for key in ["digest", "ticks", "letters", "conversations", "facts"] {
         assert_eq!(resumed[key], unbroken[key]);
     }
+    assert_eq!(shell.json("resume save --no-record")["sim_seconds"], 600.0);
     assert_eq!(shell.json("run last/scenario.toml --no-record")["digest"], unbroken["digest"]);
     assert_eq!(shell.json("resume save --for 1m --host live --speed max --no-record")["ticks"], 1200);
 }

@@ -31,8 +31,10 @@ impl Column {
 
     /// A heading that is no key is a trait, unless it is likely a slip for a key.
     fn new(heading: &str, is_name: bool, known: &Properties) -> Result<Self, Problem> {
-        let (first, rest) =
-            heading.split_once(['.', ':']).map_or((heading, None), |(first, rest)| (first, Some(rest)));
+        let is_table =
+            |(first, _): &(&str, &str)| ["interests", "interest", "tags"].contains(&key(first).as_str());
+        let parts = heading.split_once(['.', ':']).or(heading.split_once(['_', ' ']).filter(is_table));
+        let (first, rest) = parts.map_or((heading, None), |(first, rest)| (first, Some(rest)));
         let (whole, first) = (key(heading), key(first));
         let is_slip =
             |known: &&String| known.len() > 5 && strsim::osa_distance(known, &first) <= known.len() / 6;
@@ -79,9 +81,9 @@ fn sniff<'a>(name: &'a str, text: &'a str, known: &Properties) -> (Table<'a>, Op
         // A title is narrower than the rows below it, or else is cut up by its own spaces.
         let at = rows.iter().enumerate().take(10).rposition(|(at, row)| {
             let headings: Vec<&str> = row.cells.iter().collect();
-            let is_titled = rows[..at]
-                .iter()
-                .all(|above| table.is_spaced() || above.cells.len() < row.cells.len().max(2));
+            let is_narrower = |above: &Row| table.is_spaced() || above.cells.len() < row.cells.len().max(2);
+            let is_titled =
+                headings.iter().any(|cell| key(cell) == "name") || rows[..at].iter().all(is_narrower);
             let names = name_column(&headings).is_some()
                 || headings.iter().skip(1).filter(|cell| is_key(cell)).count() > 1;
             let fits = !table.is_spaced()
@@ -111,8 +113,13 @@ fn guess(table: &Table<'_>, rows: &[Row]) -> Result<Vec<String>, Problem> {
         column < width && rows.iter().skip(usize::from(rows.len() > 1)).all(|row| is_number(row, column))
     };
     if (0..width).any(|column| is_numeric(column) && !is_number(&rows[0], column)) {
-        let problem = Problem::new("this looks like a header, but no column is called `name`");
-        return Err(table.blame(&rows[0], None, problem.help("call the column of names `name`")));
+        let problem =
+            Problem::new("this row has text where the others have numbers, and no column is called `name`");
+        return Err(table.blame(
+            &rows[0],
+            None,
+            problem.help("if it is the header, call the column of names `name`"),
+        ));
     }
     let known: &[&str] = if is_numeric(1) && is_numeric(2) { &["name", "x", "y"] } else { &["name"] };
     if let Some(column) = (known.len()..width).find(|&column| is_numeric(column)) {
@@ -200,6 +207,14 @@ impl<'a> Cast<'a> {
                     row,
                     None,
                     problem.help("put a cell that holds the separator in double quotes"),
+                ));
+            }
+            if table.is_unclosed(row) {
+                let problem = Problem::new("a quote in this row is never closed");
+                return Err(table.blame(
+                    row,
+                    None,
+                    problem.help("close it; a quote inside a cell is written twice"),
                 ));
             }
             if row.cell(names).is_empty() {

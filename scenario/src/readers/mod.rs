@@ -4,3 +4,4 @@ pub mod cast;
 pub mod genesis;
 mod table;
 pub mod trace;
+mod trace_columns;

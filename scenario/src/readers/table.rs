@@ -84,6 +84,16 @@ impl<'a> Table<'a> {
         cells.into()
     }
 
+    /// Whether a stray quote has made one cell of several rows.
+    pub fn is_unclosed(&self, row: &Row) -> bool {
+        let is_a_row = |line: &str| {
+            line.bytes().filter(|&byte| byte == self.separator).count() + 1 >= row.cells.len().max(2)
+        };
+        let swallowed = || row.cells.iter().flat_map(|cell| cell.lines().skip(1));
+        let is_last = || self.text[row.start..].matches('"').count() % 2 == 1;
+        swallowed().next().is_some() && (is_last() || swallowed().filter(|line| is_a_row(line)).count() > 1)
+    }
+
     /// Reads a number, which may have a decimal comma.
     pub fn number(&self, cell: &str) -> Result<Option<f64>, Problem> {
         let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());

@@ -5,25 +5,12 @@ use jiff::civil::DateTime;
 use jiff::{Timestamp, tz::Offset};
 use townsfolk_runtime::{Clock, Tick};
 
-use super::table::{Row, Table, by_name, is_comment, key};
+use super::table::{Row, Table, by_name, is_comment, key, usual_width};
+use super::trace_columns::Columns;
 use crate::keys::file::SpaceKeys;
 use crate::{Problem, Span};
 
-const TIME_HEADINGS: &[&str] =
-    &["t", "time", "timestamp", "datetime", "date_time", "date", "seconds", "second", "when", "ts"];
-const PEOPLE_HEADINGS: &[[&str; 2]] = &[
-    ["i", "j"],
-    ["a", "b"],
-    ["u", "v"],
-    ["id1", "id2"],
-    ["id_1", "id_2"],
-    ["from", "to"],
-    ["source", "target"],
-    ["src", "dst"],
-    ["node1", "node2"],
-    ["person1", "person2"],
-    ["person_a", "person_b"],
-];
+const MISSING: &[&str] = &["NA", "N/A", "NaN", "nan", "NULL", "null", "None", "#N/A"];
 const LAYOUT: &str =
     "a row is a time and two people; for another order, set `space.columns = [\"i\", \"j\", \"time\"]`";
 
@@ -38,48 +25,6 @@ pub(crate) struct Contacts {
     pub people: Vec<Person>,
     /// Ticks from the first row, and two indexes into `people`.
     pub rows: Vec<(Tick, u32, u32)>,
-}
-
-/// Which column holds what.
-struct Columns {
-    time: usize,
-    people: [usize; 2],
-    /// Pairs of further columns, which may say something of each of the two.
-    attributes: Vec<(String, [usize; 2])>,
-}
-
-impl Columns {
-    fn new(headings: &[String], width: usize) -> Self {
-        let find = |name: &str| headings.iter().position(|heading| heading == name);
-        // A column with an empty heading is the row number that pandas and R write.
-        let mut free: Vec<usize> =
-            (0..width.max(3)).filter(|&at| headings.get(at).is_none_or(|h| !h.is_empty())).collect();
-        let mut take = |named: Option<usize>| {
-            let column = named.or(free.first().copied()).unwrap_or(width);
-            free.retain(|&other| other != column);
-            column
-        };
-        let is_time = |heading: &String| heading.starts_with("time");
-        let time = TIME_HEADINGS.iter().find_map(|name| find(name)).or(headings.iter().position(is_time));
-        let named = PEOPLE_HEADINGS.iter().find_map(|[i, j]| Some([find(i)?, find(j)?]));
-        let named = named.map(|people| people.map(|column| take(Some(column))));
-        let time = take(time);
-        let people = named.unwrap_or_else(|| [take(None), take(None)]);
-        let attribute = |(at, &pair): (usize, &[usize; 2])| {
-            let stems = pair.map(|column| {
-                Some(headings.get(column)?.strip_suffix(char::is_alphanumeric)?.trim_end_matches('_'))
-            });
-            let stem = stems[0].filter(|stem| stem.len() > 1 && stems[1] == Some(stem));
-            (
-                stem.map_or_else(
-                    || if at == 0 { "group".into() } else { format!("group{}", at + 1) },
-                    str::to_owned,
-                ),
-                pair,
-            )
-        };
-        Self { time, people, attributes: free.as_chunks().0.iter().enumerate().map(attribute).collect() }
-    }
 }
 
 /// Seconds, from a number of `unit` or a date that starts with its year.
@@ -134,6 +79,21 @@ impl<'a> Layout<'a> {
         None
     }
 
+    fn check_person(&self, row: &Row, column: usize) -> Result<(), Problem> {
+        let name = row.cell(column);
+        let is_clock =
+            || name.len() <= 12 && name.split_once(':').is_some_and(|(hours, _)| hours.parse::<u8>().is_ok());
+        let problem = if name.is_empty() || name.contains(char::is_control) || MISSING.contains(&name) {
+            Problem::new("this row does not name two people").help(LAYOUT)
+        } else if is_clock() && name.bytes().all(|byte| byte.is_ascii_digit() || b":.".contains(&byte)) {
+            Problem::new(format_args!("`{name}` looks like a time, not a person"))
+                .help("join it to its date: 2013-06-24T08:00:20")
+        } else {
+            return Ok(());
+        };
+        Err(self.table.blame(row, None, problem))
+    }
+
     fn bad_time(&self, row: &Row) -> Problem {
         let problem = Problem::new(format_args!("`{}` is not a time", row.cell(self.columns.time)));
         let help = "write seconds, or a date and time that starts with the year: 2013-06-24 08:00:20";
@@ -152,7 +112,9 @@ struct Register {
 
 impl Register {
     fn enter(&mut self, row: &Row, side: usize, columns: &Columns) -> u32 {
+        // pandas writes 2 as 2.0 in a column that has ever had a gap.
         let name = row.cell(columns.people[side]);
+        let name = name.strip_suffix(".0").filter(|whole| whole.parse::<u64>().is_ok()).unwrap_or(name);
         let attributes = columns.attributes.iter().map(|(name, pair)| (name, row.cell(pair[side])));
         if let Some(&number) = self.numbers.get(name) {
             let known = attributes.zip(&self.people[number as usize].attributes).enumerate();
@@ -174,27 +136,32 @@ impl Contacts {
         clock: Clock,
         notes: &mut Vec<String>,
     ) -> Result<Self, Problem> {
-        let layouts = Table::readings(name, text).filter_map(|table| Layout::find(table, keys));
+        // Spaces separate cells only if nothing else does, or a date in words would be cut up.
+        let is_cut = |table: Table<'_>| {
+            !table.is_spaced() && usual_width(table.sample().collect::<Vec<_>>().iter()) >= 3
+        };
+        let is_spaced = !Table::readings(name, text).any(is_cut);
+        let readings = Table::readings(name, text).filter(|table| is_spaced || !table.is_spaced());
+        let layouts = readings.filter_map(|table| Layout::find(table, keys));
         let layout =
             layouts.min_by_key(|layout| layout.preamble.len()).ok_or_else(|| no_contacts(name, text))?;
         let Layout { table, columns, preamble, .. } = &layout;
+        if let (Some(doubt), Some(header)) = (&columns.doubt, preamble.last()) {
+            let help =
+                "name each column in `space.columns`, using \"time\", \"i\" and \"j\" for those that count";
+            return Err(table.blame(header, None, Problem::new(doubt).help(help)));
+        }
+        if !columns.unused.is_empty() && keys.columns.is_none() {
+            let unused = columns.unused.join("`, `");
+            notes.push(format!("{name}: no use is made of `{unused}`; each row lasts for `space.interval`"));
+        }
         let (mut register, mut rows) = (Register::default(), Vec::new());
         let is_header = |row: &Row| preamble.last().is_some_and(|header| header.cells == row.cells);
         for row in table.rows().skip(preamble.len()).filter(|row| !is_comment(row) && !is_header(row)) {
             let seconds = time(row.cell(columns.time), table, keys.time_unit);
             let seconds = seconds.map_err(|problem| table.blame(&row, Some(columns.time), problem))?;
             let seconds = seconds.ok_or_else(|| layout.bad_time(&row))?;
-            if columns
-                .people
-                .iter()
-                .any(|&column| row.cell(column).is_empty() || row.cell(column).contains(char::is_control))
-            {
-                return Err(table.blame(
-                    &row,
-                    None,
-                    Problem::new("this row does not name two people").help(LAYOUT),
-                ));
-            }
+            columns.people.iter().try_for_each(|&column| layout.check_person(&row, column))?;
             rows.push((seconds, register.enter(&row, 0, columns), register.enter(&row, 1, columns)));
         }
         // A first row with a slip in its time must not pass for a title.
@@ -237,7 +204,9 @@ impl Contacts {
         if let Some(close) = stamps.windows(2).find(|pair| tick(pair[0]) == tick(pair[1])) {
             let problem =
                 Problem::new(format_args!("the times {} and {} fall in one tick", close[0], close[1]));
-            return Err(problem.help("shorten `tick`, or round the times; a quiet tick costs nothing"));
+            return Err(
+                problem.help("if they are not seconds, set `space.time_unit`; or else shorten `tick`")
+            );
         }
         let mut people: Vec<(usize, Person)> = people.into_iter().enumerate().collect();
         people.sort_unstable_by(|a, b| by_name(&a.1.name, &b.1.name));
@@ -260,8 +229,11 @@ fn has_time_last(rows: &[(f64, u32, u32)], register: &Register) -> bool {
     let also_first =
         seconds.iter().filter_map(number).filter(|number| firsts.contains(&number.to_bits())).count();
     let is_numeric = thirds.iter().all(|third| number(third).is_some());
+    let highest = seconds.iter().filter_map(number).fold(f64::MIN, f64::max);
+    let is_telling =
+        rows.len() >= 20 || (rows.len() >= 3 && thirds.iter().all(|third| number(third) > Some(highest)));
     is_numeric
-        && rows.len() >= 20
+        && is_telling
         && 2 * also_first > seconds.len()
         && 10 * seconds.intersection(&thirds).count() < thirds.len()
 }

@@ -62,6 +62,7 @@ fn names_keep_their_spaces_and_commas() {
     assert_eq!(names("Mary Ann\nBob\nCy Twombly\n"), ["Bob", "Cy Twombly", "Mary Ann"]);
     assert_eq!(names("name;job\nSmith, Bob;miller\nLee, Al;smith\n"), ["Lee, Al", "Smith, Bob"]);
     assert_eq!(names("name job\n\"Mary Ann\" miller\n"), ["Mary Ann"]);
+    assert_eq!(names("Our cast, draft 2\nname,job\nBob,\"two\nlines\"\n"), ["Bob"]);
     assert_eq!(names("name,job\nBob\nAl\n"), ["Al", "Bob"]);
 }
 
@@ -87,7 +88,9 @@ fn a_bad_cast_is_refused_at_its_cell() {
         ("name,job\nBob,a\nBob,b\n", &["data:3:1", "two agents"]),
         ("name,job\nBob,a,b\n", &["data:2:1", "3 cells"]),
         ("name,job\nBob,a\n,b\n", &["data:3:1", "no name"]),
-        ("name,job\n\"Bob,a\nAl,b\n", &["data:2:", "one line"]),
+        ("name,job\n\"Bob,a\nAl,b\n", &["data:2:", "never closed"]),
+        ("name,job\nBob,\"a\nAl,b\n", &["data:2:1", "never closed"]),
+        ("name,interest_wood\nBob,1\n", &["data:1:6", "`interests`?"]),
         ("Bob,0.5\nAl,0.7\n", &["data:1:5", "header"]),
         ("name,job\n", &["no rows"]),
     ];

@@ -49,6 +49,11 @@ fn however_a_trace_is_saved_the_run_is_the_same() {
     forms.extend([
         written(",", "\r\n"),
         written("\t", "\r"),
+        ROWS.map(|[t, i, j, ci, cj]| format!("{t},{i},{j}.0,{ci},{cj}\n")).concat(),
+        format!(
+            "id,timestamp,length,user_a,user_b,c1,c2\n{}",
+            ROWS.map(|[t, rest @ ..]| format!("7,{t},9,{}\n", rest.join(","))).concat()
+        ),
         written(";", ";;\n;;;;\n\n"),
         commas.lines().rev().collect::<Vec<_>>().join("\n"),
         format!("\u{FEFF}Time,ID1,ID2,c1,c2\n{commas}"),
@@ -98,6 +103,12 @@ fn a_trace_that_cannot_be_read_for_sure_is_refused_at_its_row() {
         (b"0 1 2\n1e12 1 3\n", &["space.time_unit"]),
         (b"20 1 Ren\xe9e\n", &["data:1:9", "UTF-8"]),
         (b"", &["no row"]),
+        (b"time,length,host,guest\n20,9,1,2\n", &["data:1:1", "which two columns"]),
+        (b"day,time,i,j\n1,100,1,2\n", &["data:1:1", "`day`"]),
+        (b"2024-03-01 09:00:00 1 2\n", &["data:1:1", "looks like a time"]),
+        (b"time,i,j\n1 Mar 2024 09:00,1,2\n", &["data:2:1", "is not a time"]),
+        (b"0,1,2\n20,2,NA\n", &["data:2:1", "two people"]),
+        (b"1 2 900\n2 3 920\n3 1 940\n", &["third column"]),
         (b"20 7 2\n", &["s.toml:3:12", "unknown name `1`"]),
         (time_last.as_bytes(), &["third column", "space.columns"]),
     ];
