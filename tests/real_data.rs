@@ -2,16 +2,20 @@
 //! folder `shared/data` lies beside it, or `TOWNSFOLK_DATA` names one, and are ignored otherwise.
 //!
 //! The maps are Pedro Saldanha's, from Genesis. The traces are by the SocioPatterns collaboration:
-//! Stehlé et al. 2011 and Gemmetto et al. 2014, Vanhems et al. 2013, and Génois et al. 2015.
+//! Stehlé et al. 2011 and Gemmetto et al. 2014, Vanhems et al. 2013, and Génois et al. 2015. The
+//! graphs are by Zachary 1977, Lusseau et al. 2003, and Girvan and Newman 2002.
 
 #[expect(dead_code, reason = "the other tests use the rest")]
 #[path = "cli/shell.rs"]
 mod shell;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use libtest_mimic::{Arguments, Trial};
+use rand::{RngExt, SeedableRng};
 use shell::Shell;
+use townsfolk::runtime::Rng;
 
 /// File, NPCs, columns, rows and cells of water.
 const MAPS: [(&str, [u64; 4]); 12] = [
@@ -137,6 +141,67 @@ fn the_schools_metadata_gives_each_child_a_class_and_a_gender(data: &Path) {
     assert_eq!([&npcs[0]["name"], &npcs[0]["class"], &npcs[0]["gender"]], ["1426", "5B", "M"]);
 }
 
+/// File, nodes and edges.
+const GRAPHS: [(&str, u64, u64); 6] = [
+    ("karate.edges", 34, 78),
+    ("karate.gml", 34, 78),
+    ("dolphins.edges", 62, 159),
+    ("dolphins.gml", 62, 159),
+    ("football.gml", 115, 613),
+    ("football.graphml", 115, 613),
+];
+
+fn a_graph_gives_starting_ties_and_can_be_the_space(data: &Path, (file, nodes, edges): (&str, u64, u64)) {
+    let shell = Shell::new();
+    std::fs::copy(data.join("graphs").join(file), shell.path("graph")).unwrap();
+    shell.write("ties.toml", "duration = 0\n[ties]\nfile = 'graph'\nquotas = false");
+    let summary = shell.json("run ties.toml --no-record");
+    assert_eq!([&summary["npcs"], &summary["ties"]["friend"]], [nodes, 2 * edges]);
+    shell.write("space.toml", "duration = 1\nspace.graph = 'graph'\n[spread]");
+    assert_eq!(shell.json("run space.toml --no-record")["facts"]["rumor"]["reached"], nodes);
+}
+
+/// The share of pairs within one class, among as many as were friends, drawn without replacement in
+/// proportion to their time in contact.
+fn alike_by_contact_time(trace: &str, pairs: usize, rng: &mut Rng) -> f64 {
+    let mut times = BTreeMap::new();
+    for row in trace.lines().map(|line| line.split('\t').collect::<Vec<_>>()) {
+        *times.entry((row[1].min(row[2]), row[1].max(row[2]), row[3] == row[4])).or_insert(0.0) += 1.0;
+    }
+    let mut drawn: Vec<(f64, bool)> =
+        times.iter().map(|(pair, time)| (-libm::log(rng.random::<f64>()) / time, pair.2)).collect();
+    drawn.sort_by(|a, b| a.0.total_cmp(&b.0));
+    drawn[..pairs].iter().filter(|pair| pair.1).count() as f64 / pairs as f64
+}
+
+fn at_school_friendships_form_and_news_survives_the_night(data: &Path) {
+    let (shell, trace) =
+        (Shell::new(), std::fs::read_to_string(data.join("contacts/primaryschool.csv")).unwrap());
+    shell.write("trace", &trace);
+    shell.write(
+        "s.toml",
+        "compare = 'group'\nspace.contacts = 'trace'\n[[event]]\nname = 'late'\nto = 1558\ntime = '8h'",
+    );
+    let summary = shell.json("run s.toml --out run");
+    // The first day ends 8.6 hours after its first contact, and the second begins after 23.
+    let rows = shell.table("run/tellings.csv");
+    let next_day = rows
+        .iter()
+        .filter(|row| row["outcome"] == "new" && row["seconds"].parse::<f64>().unwrap() > 23.0 * 3600.0);
+    assert!(next_day.count() > 100);
+
+    let friends = &summary["comparison"]["friendships"];
+    let [pairs, befriended, alike] =
+        ["pairs", "befriended", "alike"].map(|key| friends[key].as_f64().unwrap());
+    let mut rng = Rng::seed_from_u64(1);
+    let by_chance =
+        (0..20).map(|_| alike_by_contact_time(&trace, pairs as usize, &mut rng)).sum::<f64>() / 20.0;
+    println!(
+        "{pairs} mutual friendships; within a class: {alike:.3}, against {by_chance:.3} drawn by contact time"
+    );
+    assert!(befriended > 0.9 && alike > 0.6);
+}
+
 fn main() {
     let beside = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data");
     let data = std::env::var_os("TOWNSFOLK_DATA").map_or(beside, PathBuf::from);
@@ -160,6 +225,15 @@ fn main() {
     });
     let name = "the_schools_metadata_gives_each_child_a_class_and_a_gender";
     let metadata = trial(name.into(), Box::new(the_schools_metadata_gives_each_child_a_class_and_a_gender));
-    libtest_mimic::run(&Arguments::from_args(), maps.into_iter().chain(traces).chain([metadata]).collect())
-        .exit();
+    let graphs = GRAPHS.map(|graph| {
+        let name = format!("a_graph_gives_starting_ties_and_can_be_the_space::{}", graph.0);
+        trial(name, Box::new(move |data| a_graph_gives_starting_ties_and_can_be_the_space(data, graph)))
+    });
+    let name = "at_school_friendships_form_and_news_survives_the_night";
+    let school = trial(name.into(), Box::new(at_school_friendships_form_and_news_survives_the_night));
+    libtest_mimic::run(
+        &Arguments::from_args(),
+        maps.into_iter().chain(traces).chain(graphs).chain([metadata, school]).collect(),
+    )
+    .exit();
 }

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use dashmap::DashMap;
 use serde::{Deserialize, Serialize};
-use townsfolk_runtime::{Agent, Context, Point, Serial, Tick};
+use townsfolk_runtime::{Agent, Context, NpcId, Point, Serial, Tick};
 
-use crate::Tags;
+use crate::{Rank, Tags};
 
 /// What a fact says.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -16,6 +16,22 @@ pub enum Story {
     Event(u32),
     /// A text that an agent made up.
     Own(Arc<str>),
+    /// The topic with this number.
+    Topic(u16),
+    /// That the fact's subject sells the item with this number.
+    Stock(u16),
+}
+
+/// How a fact is remembered.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Keeping {
+    /// In short-term memory, until repetition moves it on.
+    #[default]
+    Passing,
+    /// In long-term memory from the start.
+    Significant,
+    /// In long-term memory, and never forgotten.
+    Pinned,
 }
 
 /// Something that happened. It is freed with its last holder.
@@ -33,6 +49,14 @@ pub struct Fact {
     pub place: Option<Point>,
     /// How many ticks it takes to tell.
     pub telling: u32,
+    /// Whom it is about, for those who ask after them.
+    pub subject: Option<NpcId>,
+    /// The item whose whereabouts it gives.
+    pub item: Option<u16>,
+    /// If it is a secret, the least that a listener must be to the teller.
+    pub secrecy: Option<Rank>,
+    /// How it is remembered.
+    pub keeping: Keeping,
 }
 
 impl Fact {
@@ -42,7 +66,13 @@ impl Fact {
     /// A fact that the agent of `cx` makes now.
     pub fn new<A: Agent>(cx: &mut Context<'_, A>, text: &str, tags: Tags) -> Arc<Self> {
         let (story, telling) = (Story::Own(text.into()), cx.clock().ticks(Self::TELLING));
-        Arc::new(Self { id: cx.serial(), story, tags, time: cx.now(), place: None, telling })
+        Arc::new(Self::plain(cx.serial(), story, tags, cx.now(), telling))
+    }
+
+    /// A fact that is about nobody, happened nowhere and is no secret.
+    pub fn plain(id: Serial, story: Story, tags: Tags, time: Tick, telling: u32) -> Self {
+        let (place, subject, item, secrecy, keeping) = Default::default();
+        Self { id, story, tags, time, place, telling, subject, item, secrecy, keeping }
     }
 }
 

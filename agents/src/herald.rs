@@ -6,7 +6,7 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 use townsfolk_runtime::{Agent, Area, Contact, Context, Filter, Input, KindId, NpcId, Point, Serial, Tick};
 
-use crate::{Fact, Letter, Scene, Story, Tags, looks};
+use crate::{Fact, Keeping, Letter, Rank, Scene, Story, Tags, looks};
 
 /// Witnesses choose among this many guardians, the nearest to the event. If each witness searched
 /// for itself, an alarm in a crowd would cost the square of the crowd.
@@ -25,6 +25,16 @@ pub struct Event {
     pub tags: Tags,
     /// How many ticks it takes to tell.
     pub telling: u32,
+    /// Whom it is about.
+    pub subject: Option<NpcId>,
+    /// The item whose whereabouts it gives.
+    pub item: Option<u16>,
+    /// Where that is, if the event has no place of its own.
+    pub place: Option<Point>,
+    /// If it is a secret, the least that a listener must be to the teller.
+    pub secrecy: Option<Rank>,
+    /// How it is remembered.
+    pub keeping: Keeping,
     /// Who learns of it.
     pub reach: Reach,
 }
@@ -96,10 +106,22 @@ impl Herald {
         let (place, lasts) = match event.reach {
             Reach::Witnesses { at, lasts, .. } => (Some(at.unwrap_or_else(|| anywhere(cx))), lasts),
             Reach::Trap { at, .. } => (Some(at), u32::MAX),
-            Reach::Named(_) | Reach::Anyone => (None, 0),
+            Reach::Named(_) | Reach::Anyone => (event.place, 0),
         };
         let (story, tags, time) = (Story::Event(self.event), event.tags.clone(), cx.now());
-        let fact = Arc::new(Fact { id: cx.serial(), story, tags, time, place, telling: event.telling });
+        let Event { telling, subject, item, secrecy, keeping, .. } = *event;
+        let fact = Arc::new(Fact {
+            id: cx.serial(),
+            story,
+            tags,
+            time,
+            place,
+            telling,
+            subject,
+            item,
+            secrecy,
+            keeping,
+        });
         if lasts > 0 {
             self.standing.push(Standing { fact, until: time.after(lasts) });
         } else {

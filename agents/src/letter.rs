@@ -2,23 +2,27 @@
 //!
 //! ```text
 //! proposer                        responder
-//!    Propose(offers)      ──▶
-//!                         ◀──     Accept(best of those, own offers)   or Decline(reason)
-//!    Begin(fact, speaker) ──▶
+//!    Propose(hand)        ──▶
+//!                         ◀──     Accept(its picks, own hand)   or Decline(reason)
+//!    Begin(move, speaker) ──▶
 //!            ... the speaker waits out the telling ...
-//!    Tell(fact)           ──▶     or the other way round
-//!                         ◀──     Heard(new)
+//!    Tell(content)        ──▶     or the other way round
+//!                         ◀──     Heard(reply)
 //!    Propose, for another turn, or Close
 //! ```
+//!
+//! One who proposes to the opener of a conversation may be made its guest. The opener then sends it
+//! `Gather` when a turn begins and `Relay` when one ends, until either closes.
 //!
 //! Each wait has a timeout, and a letter that is late or comes twice changes nothing.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 use townsfolk_runtime::{NpcId, Point, Serial, Tick};
 
-use crate::{Fact, Offer};
+use crate::{Fact, Offer, PlaceId, Stance, Wanted};
 
 /// A letter or signal for an NPC.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -47,7 +51,7 @@ pub struct Scene {
 pub struct Talk {
     /// The conversation, whose creator is its proposer.
     pub conversation: Serial,
-    /// Counts the tellings, from 0.
+    /// Counts the turns, from 0.
     pub turn: u8,
     /// The step.
     pub say: Say,
@@ -57,39 +61,64 @@ pub struct Talk {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Say {
     /// The proposer opens a turn.
-    Propose(Bid),
+    Propose(Box<Bid>),
     /// The responder has something to hear or to tell.
-    Accept {
-        /// The best of the proposer's offers, with its score.
-        wanted: Option<(Serial, f32)>,
-        /// Its own offers.
-        offers: Vec<Offer>,
-    },
+    Accept(Box<Answer>),
     /// The responder will not take this turn.
     Decline(Reason),
     /// The proposer has chosen.
     Begin {
-        /// What is told.
-        fact: Serial,
-        /// Who tells it.
+        /// What the turn is for.
+        what: Move,
+        /// Who speaks.
         speaker: Side,
         /// How many ticks that takes.
         telling: u32,
     },
     /// The telling has ended.
-    Tell {
-        /// What was told.
-        fact: Arc<Fact>,
-        /// The speaker's hops from a witness.
-        hops: u16,
-    },
+    Tell(Content),
     /// The listener has heard it.
-    Heard {
-        /// Whether it was new to the listener, who kept it.
-        new: bool,
+    Heard(Reply),
+    /// The opener of a group tells a guest that a turn is under way.
+    Gather {
+        /// The group's conversation.
+        group: Serial,
+        /// The most ticks that the turn can still take.
+        telling: u32,
+    },
+    /// The opener passes on what was said in its group.
+    Relay {
+        /// Who said it.
+        speaker: NpcId,
+        /// What was said.
+        content: Content,
     },
     /// The sender has left the conversation.
     Close,
+}
+
+/// What one side would talk about. It is empty if that side is not willing to speak.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Hand {
+    /// Its news.
+    pub offers: SmallVec<[Offer; 6]>,
+    /// Its topics.
+    pub stances: SmallVec<[Stance; 16]>,
+}
+
+impl Hand {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.offers.is_empty() && self.stances.is_empty()
+    }
+}
+
+/// What a listener would like from a hand.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Picks {
+    /// The best of the news.
+    pub news: Option<Wanted>,
+    /// The topic that it has drawn.
+    pub topic: Option<u16>,
 }
 
 /// What a proposer brings to a turn.
@@ -97,12 +126,91 @@ pub enum Say {
 pub struct Bid {
     /// Both sides weigh everything as of this tick, so the delay of the letters changes no choice.
     pub asked: Tick,
-    /// What it would tell; nothing if it is not willing to speak.
-    pub offers: Vec<Offer>,
+    /// What it would talk about.
+    pub hand: Hand,
+    /// Whether it may have a question or a word about someone.
+    pub has_more: bool,
     /// Whether it is willing to listen.
     pub listens: bool,
     /// Whether the responder should listen even if it is tired of listening.
     pub urgent: bool,
+}
+
+/// What a responder brings to a turn.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Answer {
+    /// What it would like from the proposer's hand.
+    pub picks: Picks,
+    /// What it would talk about itself.
+    pub hand: Hand,
+    /// Whether it is willing to listen.
+    pub listens: bool,
+}
+
+/// What a turn is for.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Move {
+    /// Telling a fact.
+    News(Serial),
+    /// Giving an opinion of a topic.
+    Topic(u16),
+    /// Asking about someone or something.
+    Ask(Subject),
+    /// Speaking of a third person.
+    Mention(NpcId),
+}
+
+/// What a question is about.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Subject {
+    /// A third person.
+    Person(NpcId),
+    /// One of the scenario's items.
+    Item(u16),
+}
+
+/// A fact as it passes from one to another.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Tale {
+    /// The fact.
+    pub fact: Arc<Fact>,
+    /// The teller's hops from a witness.
+    pub hops: u8,
+}
+
+/// What one NPC says that it thinks of another.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Impression {
+    /// Of whom.
+    pub of: NpcId,
+    /// The level of its tie.
+    pub level: f32,
+    /// Where they can be found.
+    pub seen: PlaceId,
+}
+
+/// What a speaker says.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Content {
+    /// A fact.
+    News(Tale),
+    /// An opinion.
+    Topic(Stance),
+    /// A question.
+    Ask(Subject),
+    /// A word about a third person.
+    Mention(Impression),
+}
+
+/// What a listener says back.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Reply {
+    /// Whether the fact, or the person mentioned, was new to it.
+    New(bool),
+    /// Whether it has the same opinion.
+    Agrees(bool),
+    /// What its memory holds on the subject of a question.
+    Knows(Option<Tale>, Option<Impression>),
 }
 
 /// One side of a conversation.
@@ -121,6 +229,8 @@ pub enum Reason {
     Busy,
     /// It is resting, or not willing to do what the proposer could.
     Unwilling,
+    /// It dislikes the proposer.
+    Disliked,
     /// Neither has anything that the other wants to hear.
     NothingToSay,
     /// Both proposed at once, and the other's proposal goes ahead.

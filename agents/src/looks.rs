@@ -1,4 +1,4 @@
-//! The flags of a [`Look`] that our agents show. Bits 16 to 31 are left for other kinds.
+//! The flags of a [`Look`] that our agents show. Bits 24 to 31 are left for other kinds.
 
 use townsfolk_runtime::Look;
 
@@ -6,9 +6,22 @@ use townsfolk_runtime::Look;
 pub const NPC: Look = Look(1);
 /// Is not in a conversation.
 pub const FREE: Look = Look(1 << 1);
-/// Is free, rested and willing to listen.
+/// Is free, rested and willing to listen, or has opened a group that others may join.
 pub const OPEN: Look = Look(1 << 2);
 /// Is one to whom witnesses run.
 pub const GUARDIAN: Look = Look(1 << 3);
 /// Is a plain spreader.
 pub const SPREADER: Look = Look(1 << 4);
+
+/// The lowest bit of an NPC's [appearance](crate::Observation).
+const APPEARANCE_SHIFT: u32 = 5;
+/// How many appearances a look can tell apart.
+pub const APPEARANCES: u32 = 1 << 19;
+
+pub(crate) const fn showing(appearance: u32) -> Look {
+    Look((appearance % APPEARANCES) << APPEARANCE_SHIFT)
+}
+
+pub(crate) const fn appearance(look: Look) -> u32 {
+    (look.0 >> APPEARANCE_SHIFT) % APPEARANCES
+}

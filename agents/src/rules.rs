@@ -1,54 +1,77 @@
 //! What all NPCs share. Times are in ticks.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
-use townsfolk_runtime::Clock;
+use townsfolk_runtime::{Clock, NpcId};
 
 use crate::fact::FactPool;
-use crate::{Counters, Fading};
+use crate::{Counters, Fading, Hangouts, LongTerm, Observation, TieRules, TopicRules};
 
 /// The rules of every NPC in a world.
 #[derive(Debug)]
 pub struct Rules {
     /// How beliefs fade.
     pub fading: Fading,
+    /// How they pass into long-term memory, if they do.
+    pub long_term: Option<LongTerm>,
     /// Whether a telling that the listener already knew refreshes both copies, as in the thesis.
     pub refresh_on_repeat: bool,
     /// How conversations go.
     pub talk: TalkRules,
     /// How a witness runs to a guardian.
     pub alarm: AlarmRules,
+    /// Who cares to speak to whom, if that is not everyone to everyone.
+    pub observation: Option<Observation>,
+    /// What there is to have an opinion of.
+    pub topics: TopicRules,
+    /// How ties change.
+    pub ties: TieRules,
+    /// The ties that each NPC starts with.
+    pub starting_ties: BTreeMap<NpcId, Vec<(NpcId, f32)>>,
+    /// Where NPCs gather.
+    pub hangouts: Hangouts,
     /// The counters of each of the scenario's events.
     pub events: Vec<Counters>,
     pub(crate) pool: FactPool,
 }
 
 impl Rules {
-    /// Rules with no named events.
-    pub fn new(fading: Fading, talk: TalkRules, alarm: AlarmRules) -> Self {
-        Self { fading, refresh_on_repeat: false, talk, alarm, events: Vec::new(), pool: FactPool::default() }
-    }
-
-    /// The numbers of the thesis, for NPCs that run without a scenario.
+    /// News alone, with the numbers of Saldanha's thesis. Every other mechanism is off.
     pub fn thesis(clock: Clock) -> Self {
         let (tick, ticks) = (clock.tick_seconds(), |seconds: u64| clock.ticks(Duration::from_secs(seconds)));
-        let rate = 0.2 * tick as f32;
         let talk = TalkRules {
-            refill: rate,
-            drain: rate,
+            refill: 0.2 * tick as f32,
+            drain: 0.2 * tick as f32,
             cooldown: ticks(2),
             timeout: ticks(5),
             again: 0,
             turns: 1,
+            chat: ticks(4),
+            guests: 0,
+            weights: MoveWeights { news: 1.0, old_news: 1.0, topic: 0.0, question: 0.0, mention: 0.0 },
         };
-        Self::new(Fading::new(32.0 / tick), talk, AlarmRules { range: 7.0, haste: 1.6, patience: ticks(30) })
+        Self {
+            fading: Fading::new(32.0 / tick),
+            long_term: None,
+            refresh_on_repeat: false,
+            talk,
+            alarm: AlarmRules { range: 7.0, haste: 1.6, patience: ticks(30) },
+            observation: None,
+            topics: TopicRules::default(),
+            ties: TieRules { size: 0, ..TieRules::PLAIN },
+            starting_ties: BTreeMap::new(),
+            hangouts: Hangouts::default(),
+            events: Vec::new(),
+            pool: FactPool::default(),
+        }
     }
 }
 
 /// How conversations go.
 #[derive(Clone, Copy, Debug)]
 pub struct TalkRules {
-    /// Willingness regained in a tick of silence, at a trait of 1.
+    /// Willingness regained in a tick of silence, at a trait of 1. With infinity, all are always willing.
     pub refill: f32,
     /// Willingness lost in a tick of telling or listening.
     pub drain: f32,
@@ -56,10 +79,31 @@ pub struct TalkRules {
     pub cooldown: u32,
     /// The longest wait for an answer.
     pub timeout: u32,
-    /// How often an NPC with news looks again at those who stay near; 0 for never.
+    /// How often an NPC with something to say looks again at those who stay near; 0 for never.
     pub again: u16,
-    /// The most tellings in one conversation.
+    /// The most turns in one conversation.
     pub turns: u8,
+    /// How long a turn takes that is not news.
+    pub chat: u32,
+    /// How many may join the two who began a conversation.
+    pub guests: usize,
+    /// How a turn is chosen.
+    pub weights: MoveWeights,
+}
+
+/// Of the moves that both sides accept, one is drawn with these weights. A weight of 0 switches it off.
+#[derive(Clone, Copy, Debug)]
+pub struct MoveWeights {
+    /// The best telling, when it is new to the listener. Also a question that the NPC has set out to ask.
+    pub news: f32,
+    /// The best telling, when it is not.
+    pub old_news: f32,
+    /// A topic.
+    pub topic: f32,
+    /// A question about an acquaintance.
+    pub question: f32,
+    /// A word to a friend about another friend, or an enemy.
+    pub mention: f32,
 }
 
 /// How a witness runs to a guardian.

@@ -76,4 +76,66 @@ pub mod counted {
     pub const WITNESSED: &str = "tellings.witnessed";
     /// Witnesses who ran to a guardian.
     pub const ALARMS: &str = "tellings.alarms";
+    /// Tellings of secrets.
+    pub const SECRETS: &str = "tellings.secrets";
+    /// Turns spent on a topic of each [kind](crate::TopicKind).
+    pub const TOPICS: [&str; 5] =
+        ["topics.occupation", "topics.activity", "topics.interest", "topics.belief", "topics.inventory"];
+    /// Times that an NPC looked another over and walked on.
+    pub const PASSED_BY: &str = "social.passed_by";
+    /// Proposals refused out of dislike.
+    pub const REFUSALS: &str = "social.refusals";
+    /// Opinions that listeners shared.
+    pub const AGREEMENTS: &str = "social.agreements";
+    /// Opinions that they did not.
+    pub const DISAGREEMENTS: &str = "social.disagreements";
+    /// Opinions taken over from a friend.
+    pub const ADOPTIONS: &str = "social.adoptions";
+    /// Questions asked.
+    pub const QUESTIONS: &str = "social.questions";
+    /// Ties made by an introduction.
+    pub const INTRODUCTIONS: &str = "social.introductions";
+    /// Ties moved by what a friend said.
+    pub const IMPRESSIONS: &str = "social.impressions";
+    /// Times that an NPC joined a group.
+    pub const JOINS: &str = "social.joins";
+    /// Visits to hangouts.
+    pub const OUTINGS: &str = "social.outings";
+    /// Ties held now of each [rank](crate::Rank).
+    pub const TIES: [&str; 8] = [
+        "ties.arch_enemy",
+        "ties.enemy",
+        "ties.unliked",
+        "ties.stranger",
+        "ties.acquaintance",
+        "ties.friend",
+        "ties.close_friend",
+        "ties.best_friend",
+    ];
+    /// Times that a rank had no vacancy.
+    pub const CAP_QUOTA: &str = "caps.quota";
+    /// Times that a new tie met a full table.
+    pub const CAP_TIES: &str = "caps.ties";
+    /// Times that a new belief met a full short-term memory.
+    pub const CAP_SHORT_TERM: &str = "caps.short_term";
+    /// Times that a belief met a full long-term memory.
+    pub const CAP_LONG_TERM: &str = "caps.long_term";
+    /// Times that a group had no room.
+    pub const CAP_GROUP: &str = "caps.group";
+    /// Every counter of a cap.
+    pub const CAPS: [&str; 6] =
+        [CAP_QUOTA, CAP_TIES, CAP_SHORT_TERM, CAP_LONG_TERM, CAP_GROUP, townsfolk_runtime::Tally::CROWDED];
+    /// Every counter of a social move.
+    pub const SOCIAL: [&str; 10] = [
+        PASSED_BY,
+        REFUSALS,
+        AGREEMENTS,
+        DISAGREEMENTS,
+        ADOPTIONS,
+        QUESTIONS,
+        INTRODUCTIONS,
+        IMPRESSIONS,
+        JOINS,
+        OUTINGS,
+    ];
 }

@@ -29,7 +29,9 @@ impl Willingness {
     /// Accounts for a telling from `start` to `end`, which stops the refill and takes `drained`.
     pub fn talk(&mut self, start: Tick, end: Tick, drained: f32, rules: &TalkRules) {
         let refill = f64::from(self.eagerness * rules.refill);
-        if refill > 0.0 {
+        if refill.is_infinite() {
+            self.full = Tick(0);
+        } else if refill > 0.0 {
             let missing = (f64::from(self.full.since(start)) * refill + f64::from(drained)).min(1.0);
             // The allowance keeps a rounding error from adding a tick.
             self.full = end.after((missing / refill * (1.0 - 1e-6)).ceil() as u32);

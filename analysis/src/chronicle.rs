@@ -25,12 +25,14 @@ pub(crate) struct Thread {
 pub struct Chronicle {
     pub(crate) ticks: RangeInclusive<Tick>,
     pub(crate) threads: BTreeMap<u32, Thread>,
+    /// The script of a conversation to show.
+    pub sample: String,
 }
 
 impl Chronicle {
     /// A chronicle of a run over `ticks`.
     pub fn new(ticks: RangeInclusive<Tick>) -> Self {
-        Self { ticks, threads: BTreeMap::new() }
+        Self { ticks, threads: BTreeMap::new(), sample: String::new() }
     }
 
     /// Takes note of tellings, which must come in order of time.
@@ -53,11 +55,7 @@ impl Chronicle {
 
 /// A telling as a line of a log: `1:07  Bob tells Teddy: "Someone felled the old oak"`.
 pub fn sentence(Row { agent, value: telling, .. }: &Row<Telling>, town: &Town) -> String {
-    let seconds = town.clock.time(telling.told).as_secs();
-    let time = match (seconds / 3600, seconds / 60 % 60, seconds % 60) {
-        (0, minutes, seconds) => format!("{minutes}:{seconds:02}"),
-        (hours, minutes, seconds) => format!("{hours}:{minutes:02}:{seconds:02}"),
-    };
+    let time = time(telling.told, town);
     let (listener, text) = (town.roster.name(*agent), printable(town.story(&telling.story).1));
     let Some(speaker) = telling.speaker.map(|speaker| town.roster.name(speaker)) else {
         return format!("{time:>8}  {listener} learns at first hand: \"{text}\"");
@@ -74,4 +72,13 @@ pub fn sentence(Row { agent, value: telling, .. }: &Row<Telling>, town: &Town) -
 /// Users' text on one line, with nothing that a terminal would obey.
 pub(crate) fn printable(text: &str) -> String {
     text.replace(char::is_control, " ")
+}
+
+/// A tick as a clock shows it.
+pub(crate) fn time(tick: Tick, town: &Town) -> String {
+    let seconds = town.clock.time(tick).as_secs();
+    match (seconds / 3600, seconds / 60 % 60, seconds % 60) {
+        (0, minutes, seconds) => format!("{minutes}:{seconds:02}"),
+        (hours, minutes, seconds) => format!("{hours}:{minutes:02}:{seconds:02}"),
+    }
 }

@@ -1,12 +1,14 @@
 //! A run, told to a person.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 use std::time::Duration;
 
+use townsfolk_agents::Rank;
 use townsfolk_scenario::{Span, Town};
 
 use crate::chronicle::{PERIODS, Thread, printable};
-use crate::{Chronicle, FactCounts, Summary, sentence};
+use crate::{Chronicle, Comparison, FactCounts, Friendships, Summary, sentence};
 
 /// The most events in the table, and the most whose stories are told.
 const EVENTS: usize = 16;
@@ -26,6 +28,52 @@ fn parts(parts: &[(u64, &str)]) -> String {
     shown.join(", ")
 }
 
+/// Counts by name, the highest first.
+fn named(counts: &BTreeMap<&str, u64>) -> String {
+    let mut counts: Vec<(u64, &str)> = counts.iter().map(|(&name, &count)| (count, name)).collect();
+    counts.sort_by_key(|&(count, _)| std::cmp::Reverse(count));
+    parts(&counts).replace('_', " ")
+}
+
+/// Ties by rank, the best first.
+fn ranked(ties: &BTreeMap<&str, u64>) -> String {
+    let counts: Vec<(u64, &str)> =
+        Rank::NAMED.iter().rev().filter_map(|&(_, name)| Some((*ties.get(name)?, name))).collect();
+    parts(&counts).replace('_', " ")
+}
+
+fn compare(f: &mut Formatter<'_>, Comparison { by, cohorts, friendships, .. }: &Comparison) -> fmt::Result {
+    let by = printable(by);
+    for (value, cohort) in cohorts.iter().take(EVENTS) {
+        writeln!(
+            f,
+            "  {by} {}: {} NPCs, {} conversations",
+            printable(value),
+            count(cohort.npcs),
+            count(cohort.conversations)
+        )?;
+        let lines = [("topics", named(&cohort.topics)), ("ties", ranked(&cohort.ties))];
+        lines
+            .iter()
+            .filter(|line| !line.1.is_empty())
+            .try_for_each(|(label, text)| writeln!(f, "    {label:8}{text}"))?;
+    }
+    let Friendships { pairs, befriended, alike, assortativity, communities, modularity, null_modularity } =
+        *friendships;
+    if pairs > 0 {
+        let (pairs, befriended, alike) = (count(pairs as u64), 100.0 * befriended, 100.0 * alike);
+        writeln!(
+            f,
+            "  {pairs} pairs of mutual friends: {befriended:.0}% have one, and {alike:.0}% of pairs share a {by} (assortativity {assortativity:.2})"
+        )?;
+        writeln!(
+            f,
+            "  {communities} communities, with a modularity of {modularity:.2}, against {null_modularity:.2} for the same graph rewired"
+        )?;
+    }
+    writeln!(f)
+}
+
 fn sparkline(thread: &Thread) -> String {
     const BARS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
     let most = thread.learnt.iter().copied().max().unwrap_or(0).max(1);
@@ -43,7 +91,9 @@ impl Chronicle {
             let mut facts: Vec<(u32, &(String, FactCounts))> = (0..).zip(&summary.facts).collect();
             facts.sort_by_key(|(_, (_, counts))| std::cmp::Reverse(counts.reached));
             self.stories(f, &facts, town)?;
+            f.write_str(&self.sample)?;
             self.table(f, &facts, summary.npcs)?;
+            summary.comparison.as_ref().map_or(Ok(()), |comparison| compare(f, comparison))?;
             self.accounts(f, summary, town)
         })
     }
@@ -107,7 +157,19 @@ impl Chronicle {
         )?;
         let learnt =
             [(tellings.new, "new"), (tellings.repeated, "old news"), (tellings.witnessed, "at first hand")];
-        line("Tellings", parts(&[&learnt[..], &[(tellings.alarms, "ran to a guardian")]].concat()))?;
+        line(
+            "Tellings",
+            parts(
+                &[
+                    &learnt[..],
+                    &[(tellings.secrets, "in confidence"), (tellings.alarms, "ran to a guardian")],
+                ]
+                .concat(),
+            ),
+        )?;
+        line("Topics", named(&summary.topics))?;
+        line("Ties", ranked(&summary.ties))?;
+        line("Caps hit", named(&summary.caps))?;
         let fates = [
             (letters.delivered, "delivered"),
             (letters.undeliverable, "undeliverable"),

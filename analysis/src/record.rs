@@ -1,17 +1,19 @@
 //! A run's folder. A file has `.partial` after its name until it is whole, and `summary.json` comes last.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::thread::JoinHandle;
 
-use crossbeam_channel::{Sender, bounded};
-use townsfolk_agents::Telling;
-use townsfolk_runtime::Row;
-use townsfolk_scenario::Scenario;
+use crossbeam_channel::{IntoIter, Sender, bounded};
+use townsfolk_agents::{Remark, Telling};
+use townsfolk_runtime::{Row, World};
+use townsfolk_scenario::{Scenario, Town};
 
 use crate::Summary;
 use crate::tables::Sheet;
+use crate::ties::write_graphml;
 
 /// Batches that may wait for the disk before the run waits too.
 const QUEUE: usize = 8;
@@ -24,24 +26,62 @@ pub struct RecordError {
     source: io::Error,
 }
 
-/// Writes a run's folder as the run goes, on a thread of its own.
-pub struct Record {
-    folder: PathBuf,
-    queue: Sender<Vec<Row<Telling>>>,
-    writer: Option<JoinHandle<Result<(), RecordError>>>,
-}
-
-fn write_whole(path: &Path, write: impl FnOnce(File) -> io::Result<()>) -> Result<(), RecordError> {
+fn write_whole(
+    path: &Path,
+    write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
+) -> Result<(), RecordError> {
     let partial = path.with_added_extension("partial");
-    let written = File::create(&partial).and_then(write).and_then(|()| fs::rename(&partial, path));
+    let fill = |file: File| {
+        let mut out = BufWriter::with_capacity(1 << 16, file);
+        write(&mut out).and_then(|()| out.flush())
+    };
+    let written = File::create(&partial).and_then(fill).and_then(|()| fs::rename(&partial, path));
     written.map_err(|source| RecordError { path: path.to_owned(), source })
 }
 
-fn write_sheet(path: &Path, fill: impl FnOnce(&mut Sheet) -> io::Result<()>) -> Result<(), RecordError> {
-    write_whole(path, |file| {
-        let mut sheet = Sheet::new(file);
-        fill(&mut sheet).and_then(|()| sheet.close())
-    })
+/// A file that a thread of its own writes as batches come.
+struct Stream<T> {
+    queue: Sender<T>,
+    writer: Option<JoinHandle<Result<(), RecordError>>>,
+}
+
+impl<T: Send + 'static> Stream<T> {
+    fn open(
+        path: PathBuf,
+        write: impl FnOnce(&mut BufWriter<File>, IntoIter<T>) -> io::Result<()> + Send + 'static,
+    ) -> Self {
+        let (queue, batches) = bounded(QUEUE);
+        Self {
+            queue,
+            writer: Some(std::thread::spawn(move || {
+                write_whole(&path, |out| write(out, batches.into_iter()))
+            })),
+        }
+    }
+
+    fn add(&mut self, batch: T) -> Result<(), RecordError> {
+        // The writer hangs up only when it has failed.
+        if self.queue.send(batch).is_ok() { Ok(()) } else { join(self.writer.take()) }
+    }
+
+    fn close(self) -> Result<(), RecordError> {
+        drop(self.queue);
+        join(self.writer)
+    }
+}
+
+fn join(writer: Option<JoinHandle<Result<(), RecordError>>>) -> Result<(), RecordError> {
+    writer.map_or(Ok(()), |writer| writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+}
+
+/// Writes a run's folder as the run goes.
+pub struct Record {
+    folder: PathBuf,
+    town: Arc<Town>,
+    tellings: Stream<Vec<Row<Telling>>>,
+    /// Both are opened by the first remark.
+    lines: Option<Stream<Vec<Row<Remark>>>>,
+    script: Option<Stream<String>>,
 }
 
 impl Record {
@@ -51,10 +91,10 @@ impl Record {
             scenario.name().chars().take(40).map(|c| if c.is_alphanumeric() { c } else { '-' }).collect();
         let stem =
             format!("{}-{}", name.trim_start_matches('-'), jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S"));
+        fs::create_dir_all(parent).map_err(|source| RecordError { path: parent.to_owned(), source })?;
         let mut attempt = 1;
         loop {
             let path = parent.join(if attempt == 1 { stem.clone() } else { format!("{stem}-{attempt}") });
-            fs::create_dir_all(parent).map_err(|source| RecordError { path: parent.to_owned(), source })?;
             match fs::create_dir(&path) {
                 Ok(()) => return Ok(path),
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => attempt += 1,
@@ -66,17 +106,19 @@ impl Record {
     /// Begins a record in `folder`, which is made if it is not there.
     pub fn begin(folder: &Path, scenario: &Scenario) -> Result<Self, RecordError> {
         fs::create_dir_all(folder).map_err(|source| RecordError { path: folder.to_owned(), source })?;
-        let (queue, batches) = bounded(QUEUE);
-        let mut record = Self { folder: folder.to_owned(), queue, writer: None };
-        record.add_file("scenario.toml", scenario.resolved())?;
-        let (folder, town) = (folder.to_owned(), scenario.town().clone());
-        write_sheet(&folder.join("npcs.csv"), |sheet| sheet.npcs(&town))?;
-        record.writer = Some(std::thread::spawn(move || {
-            write_sheet(&folder.join("tellings.csv"), |sheet| {
-                sheet.tellings(batches.into_iter().flatten(), &town)
-            })
-        }));
-        Ok(record)
+        write_whole(&folder.join("scenario.toml"), |out| out.write_all(scenario.resolved().as_bytes()))?;
+        let town = scenario.town().clone();
+        write_whole(&folder.join("npcs.csv"), |out| Sheet::new(out).npcs(&town))?;
+        let tellings = Stream::open(folder.join("tellings.csv"), move |out, rows| {
+            Sheet::new(out).tellings(rows.flatten(), &town)
+        });
+        Ok(Self {
+            folder: folder.to_owned(),
+            town: scenario.town().clone(),
+            tellings,
+            lines: None,
+            script: None,
+        })
     }
 
     /// The folder.
@@ -85,31 +127,41 @@ impl Record {
     }
 
     /// Adds rows to the log of tellings.
-    pub fn add(&mut self, tellings: Vec<Row<Telling>>) -> Result<(), RecordError> {
-        // The writer hangs up only when it has failed.
-        if tellings.is_empty() || self.queue.send(tellings).is_ok() {
-            Ok(())
-        } else {
-            join(self.writer.take())
+    pub fn add_tellings(&mut self, tellings: Vec<Row<Telling>>) -> Result<(), RecordError> {
+        if tellings.is_empty() { Ok(()) } else { self.tellings.add(tellings) }
+    }
+
+    /// Adds remarks to the table of lines, and a part of the script to the transcript.
+    pub fn add_dialogue(&mut self, remarks: Vec<Row<Remark>>, script: String) -> Result<(), RecordError> {
+        if remarks.is_empty() && script.is_empty() {
+            return Ok(());
         }
+        let (folder, town) = (&self.folder, self.town.clone());
+        let lines = || {
+            Stream::open(folder.join("lines.csv"), move |out, rows| {
+                Sheet::new(out).lines(rows.flatten(), &town)
+            })
+        };
+        self.lines.get_or_insert_with(lines).add(remarks)?;
+        let write = |out: &mut BufWriter<File>, mut parts: IntoIter<String>| {
+            parts.try_for_each(|part| out.write_all(part.as_bytes()))
+        };
+        self.script.get_or_insert_with(|| Stream::open(folder.join("transcript.txt"), write)).add(script)
     }
 
     /// Adds a file to the folder.
     pub fn add_file(&self, name: &str, text: &str) -> Result<(), RecordError> {
-        write_whole(&self.folder.join(name), |mut file| file.write_all(text.as_bytes()))
+        write_whole(&self.folder.join(name), |out| out.write_all(text.as_bytes()))
     }
 
-    /// Waits for the tables, and writes the summary.
-    pub fn finish(self, summary: &Summary) -> Result<(), RecordError> {
-        let Self { folder, queue, writer } = self;
-        drop(queue);
-        join(writer)?;
-        write_whole(&folder.join("summary.json"), |mut file| {
-            writeln!(file, "{}", serde_json::to_string_pretty(summary)?)
+    /// Writes the ties, waits for the tables, and writes the summary.
+    pub fn finish(self, world: &mut World, summary: &Summary) -> Result<(), RecordError> {
+        write_whole(&self.folder.join("ties.graphml"), |out| write_graphml(out, world, &self.town))?;
+        self.tellings.close()?;
+        self.lines.map_or(Ok(()), Stream::close)?;
+        self.script.map_or(Ok(()), Stream::close)?;
+        write_whole(&self.folder.join("summary.json"), |out| {
+            writeln!(out, "{}", serde_json::to_string_pretty(summary)?)
         })
     }
-}
-
-fn join(writer: Option<JoinHandle<Result<(), RecordError>>>) -> Result<(), RecordError> {
-    writer.map_or(Ok(()), |writer| writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
 }

@@ -5,9 +5,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Serialize, Serializer};
-use townsfolk_agents::{Counters, counted};
+use townsfolk_agents::{Counters, Rank, counted};
 use townsfolk_runtime::{Error, Host, Letters, World};
 use townsfolk_scenario::Scenario;
+
+use crate::Comparison;
 
 /// The figures of a run. After a resume, the counts are from tick 0.
 #[derive(Clone, Debug, Serialize)]
@@ -35,6 +37,16 @@ pub struct Summary {
     pub facts: Vec<(String, FactCounts)>,
     /// How facts were learnt.
     pub tellings: Tellings,
+    /// The turns spent on each kind of topic.
+    pub topics: BTreeMap<&'static str, u64>,
+    /// The ties held at the end, by rank.
+    pub ties: BTreeMap<&'static str, u64>,
+    /// How often each of the other social moves was made.
+    pub social: BTreeMap<&'static str, u64>,
+    /// How often each cap was hit. A cap can shape a result unseen.
+    pub caps: BTreeMap<&'static str, u64>,
+    /// The run by a trait, if the scenario asks for that.
+    pub comparison: Option<Comparison>,
     /// Whatever else agents have counted.
     pub counters: BTreeMap<String, u64>,
     /// `lockstep` or `live`.
@@ -88,6 +100,8 @@ pub struct Tellings {
     pub repeated: u64,
     /// Witnesses who ran to a guardian.
     pub alarms: u64,
+    /// Tellings of secrets.
+    pub secrets: u64,
 }
 
 fn as_map<S: Serializer>(facts: &[(String, FactCounts)], to: S) -> Result<S::Ok, S::Error> {
@@ -108,8 +122,17 @@ impl Summary {
             interrupted: take(counted::INTERRUPTED),
             open: take(counted::OPEN),
         };
-        let [witnessed, new, repeated, alarms] =
-            [counted::WITNESSED, counted::NEW, counted::REPEATED, counted::ALARMS].map(&mut take);
+        let [witnessed, new, repeated, alarms, secrets] =
+            [counted::WITNESSED, counted::NEW, counted::REPEATED, counted::ALARMS, counted::SECRETS]
+                .map(&mut take);
+        let [topics, mut ties, social, caps] =
+            [&counted::TOPICS[..], &counted::TIES, &counted::SOCIAL, &counted::CAPS].map(|names| {
+                names
+                    .iter()
+                    .map(|name| (name.split_once('.').map_or(*name, |(_, short)| short), take(name)))
+                    .collect::<BTreeMap<_, _>>()
+            });
+        ties.remove(Rank::Stranger.name());
         let facts = town.events.iter().map(|event| {
             let Counters { reached, present, alive } = Counters::new(&event.name);
             (
@@ -132,7 +155,12 @@ impl Summary {
             letters,
             conversations,
             facts: facts.collect(),
-            tellings: Tellings { witnessed, new, repeated, alarms },
+            tellings: Tellings { witnessed, new, repeated, alarms, secrets },
+            topics,
+            ties,
+            social,
+            caps,
+            comparison: None,
             counters: rest.into_iter().map(|(name, count)| (name.to_owned(), count)).collect(),
             host,
             threads,

@@ -1,24 +1,20 @@
 //! The tables of a run, as CSV.
 
 use std::fmt::{Display, Write as _};
-use std::fs::File;
 use std::io;
 
-use townsfolk_agents::{Outcome, Telling};
-use townsfolk_runtime::Row;
+use townsfolk_agents::{Outcome, Remark, Telling};
+use townsfolk_runtime::{Row, Tick};
 use townsfolk_scenario::Town;
 
-pub(crate) struct Sheet {
-    out: csv::Writer<File>,
+pub(crate) struct Sheet<W: io::Write> {
+    out: csv::Writer<W>,
     cell: String,
 }
 
-impl Sheet {
-    pub fn new(file: File) -> Self {
-        Self {
-            out: csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(file),
-            cell: String::new(),
-        }
+impl<W: io::Write> Sheet<W> {
+    pub fn new(out: W) -> Self {
+        Self { out: csv::Writer::from_writer(out), cell: String::new() }
     }
 
     /// A cell that a spreadsheet would take for a formula gets a leading apostrophe.
@@ -47,8 +43,8 @@ impl Sheet {
         self.end_row()
     }
 
-    pub fn close(self) -> io::Result<()> {
-        self.out.into_inner().map(drop).map_err(|error| error.into_error())
+    fn seconds(&mut self, tick: Tick, town: &Town) -> io::Result<()> {
+        self.cell(town.clock.time(tick).as_nanos() as f64 / 1e9)
     }
 
     /// Every agent that the scenario starts with, and its traits.
@@ -65,7 +61,7 @@ impl Sheet {
             traits.iter().try_for_each(|name| self.maybe(town.roster.trait_of(id, name)))?;
             self.end_row()?;
         }
-        Ok(())
+        self.out.flush()
     }
 
     /// Who told whom what. A witness has no speaker.
@@ -81,7 +77,7 @@ impl Sheet {
             "conversation",
         ])?;
         for Row { agent, value: telling, .. } in rows {
-            self.cell(town.clock.time(telling.told).as_nanos() as f64 / 1e9)?;
+            self.seconds(telling.told, town)?;
             self.maybe(telling.speaker.map(|speaker| town.roster.name(speaker)))?;
             self.cell(town.roster.name(agent))?;
             self.cell(town.story(&telling.story).0)?;
@@ -95,6 +91,24 @@ impl Sheet {
             self.maybe(telling.conversation)?;
             self.end_row()?;
         }
-        Ok(())
+        self.out.flush()
+    }
+
+    /// Every line that was spoken, with the ids that a game needs to translate or voice it.
+    pub fn lines(&mut self, rows: impl Iterator<Item = Row<Remark>>, town: &Town) -> io::Result<()> {
+        self.header(["seconds", "conversation", "speaker", "listener", "line", "about", "person", "text"])?;
+        for row in rows {
+            let (remark, spoken) = (&row.value, town.speak(&row));
+            self.seconds(row.tick, town)?;
+            self.cell(remark.conversation)?;
+            self.cell(town.roster.name(row.agent))?;
+            self.cell(town.roster.name(remark.listener))?;
+            self.cell(spoken.line)?;
+            self.maybe(remark.story.as_ref().map(|story| town.story(story).0))?;
+            self.maybe(remark.person.map(|person| town.roster.name(person)))?;
+            self.cell(spoken.text)?;
+            self.end_row()?;
+        }
+        self.out.flush()
     }
 }

@@ -29,21 +29,26 @@ fn trace(folder: &Path, night: u64) -> Run {
 
 pub fn compare(report: &mut Report) {
     let folder = tempfile::tempdir().expect("there is a folder for scratch files");
-    let town = |npcs: u32| Run::ours(&format!("town --npcs {npcs} --for 2m --threads 2"));
-    let towns = [(town(1_000_000), town(100_000))];
-    let each =
-        |measure: fn(&Run) -> f64| towns.iter().map(move |(large, small)| (measure(large), measure(small)));
-    report.row("`town`, ns per NPC-tick: 1000000 / 100000", each(nanoseconds), Target::Under(2.0));
-    let bytes = |run: &Run| run.peak_megabytes * 1_048_576.0 / run.number("/npcs");
-    report.row("`town`, bytes per NPC: 1000000 / 100000", each(bytes), Target::Under(1.1));
+    let town = |npcs: u32, length: &str| Run::ours(&format!("town --npcs {npcs} --for {length} --threads 2"));
+    let growth = |report: &mut Report, what: &str, towns: &[(Run, Run)], slower: f64| {
+        let each = |measure: fn(&Run) -> f64| {
+            towns.iter().map(move |(large, small)| (measure(large), measure(small)))
+        };
+        report.row(&format!("`town`, ns per NPC-tick: {what}"), each(nanoseconds), Target::Under(slower));
+        let bytes = |run: &Run| run.peak_megabytes * 1_048_576.0 / run.number("/npcs");
+        report.row(&format!("`town`, bytes per NPC: {what}"), each(bytes), Target::Under(1.0));
+    };
+    growth(report, "100000 / 10000", &pairs(3, || (town(100_000, "10m"), town(10_000, "10m"))), 1.5);
+    let towns = [(town(1_000_000, "3m"), town(100_000, "3m"))];
+    growth(report, "1000000 / 100000", &towns, 2.0);
     let (simulated, real) = (towns[0].0.number("/sim_seconds"), towns[0].0.number("/step_seconds"));
     report.row("`town` at 1000000, seconds: simulated / real", [(simulated, real)], Target::AtLeast(1.0));
 
-    let lasting = |length: &str| Run::ours(&format!("town --npcs 5000 --for {length}")).peak_megabytes;
+    let lasting = |length: &str| Run::ours(&format!("town --npcs 2000 --for {length}")).peak_megabytes;
     report.row(
-        "`town` at 5000, peak MB: 200 minutes / 20",
-        [(lasting("200m"), lasting("20m"))],
-        Target::Under(1.2),
+        "`town` at 2000, peak MB: 40 hours / 4, by when memories are full",
+        [(lasting("40h"), lasting("4h"))],
+        Target::Under(1.1),
     );
 
     let crowd = "[[population]]\nat = [5, 5]\nspeed = 0\nassertiveness = 1\n[[event]]\nat = [5, 5]";

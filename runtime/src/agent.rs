@@ -38,6 +38,11 @@ pub trait Agent: Serialize + DeserializeOwned + Send + 'static {
     /// Adds what holds at this moment to a world's [tally](crate::World::tally).
     fn census(&self, _rules: &Self::Rules, _now: Tick, _tally: &mut Tally) {}
 
+    /// Runs shortly before a wake in lockstep, so that the agent can [`prefetch`](crate::prefetch)
+    /// what it keeps on the heap.
+    #[inline]
+    fn prefetch(&self) {}
+
     /// Runs after the agent is read back from bytes, so that it can share again what it shared before.
     fn restored(&mut self, _rules: &Self::Rules) {}
 }

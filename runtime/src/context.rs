@@ -15,7 +15,7 @@ use crate::{Agent, Clock, KindId, NpcId, Rng, Serial, Tick};
 
 /// A circle, and a test on the looks of the bodies in it.
 ///
-/// Where contacts come from a trace there are no places, and every area holds those who are in
+/// Where contacts come from a trace or a graph there are no places, and every area holds those who are in
 /// contact with the caller.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Area {

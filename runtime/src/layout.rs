@@ -24,9 +24,9 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    /// A trace needs everyone's look in one place, so it gets one region however many are asked for.
+    /// A trace or a graph needs everyone's look in one place, so it gets one region however many are asked for.
     pub fn new(blueprint: &Blueprint, shards: usize, regions: usize) -> Self {
-        let regions = if blueprint.trace.is_some() { 1 } else { regions };
+        let regions = if blueprint.network.is_some() { 1 } else { regions };
         let splits = std::array::from_fn(|kind| {
             let founders = blueprint.kinds.get(kind).map_or(0, |kind| kind.founders());
             Split { founders, each: founders.div_ceil(shards as u32).max(1) }

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use townsfolk_spatial::hash::{Purpose, salt};
-use townsfolk_spatial::{Body, Length, Physics, Space};
+use townsfolk_spatial::{Body, Junctions, Length, Physics, Space};
 
 use crate::kind::{AnyKind, Kind};
 use crate::rows::Rows;
-use crate::{Agent, Clock, KindId, NpcId, Trace};
+use crate::{Agent, Clock, KindId, Network, NpcId};
 
 /// The generator behind every agent's chances. Unlike `StdRng`, its stream never changes.
 pub type Rng = rand_pcg::Pcg32;
@@ -24,8 +24,8 @@ pub enum Ground {
         /// The most bodies that one body notices in a tick; at least 1.
         crowd: usize,
     },
-    /// Bodies stay still, and meet as a trace says.
-    Trace(Arc<Trace>),
+    /// Bodies stay still, and meet as a trace or a graph says.
+    Network(Network),
 }
 
 /// What every agent may read of its world.
@@ -55,7 +55,8 @@ pub struct Plan {
 pub(crate) struct Blueprint {
     pub setting: Setting,
     pub physics: Physics,
-    pub trace: Option<Arc<Trace>>,
+    pub network: Option<Network>,
+    pub junctions: Arc<Junctions>,
     pub kinds: Vec<Arc<dyn AnyKind>>,
     pub mailbox: u32,
 }
@@ -66,13 +67,20 @@ impl Plan {
 
     /// A plan with no kinds yet.
     pub fn new(seed: u64, clock: Clock, ground: Ground) -> Self {
-        let (space, radius, crowd, trace) = match ground {
+        let (space, radius, crowd, network) = match ground {
             Ground::Plane { space, radius, crowd } => (space, radius, crowd, None),
-            Ground::Trace(trace) => (Space::new(1.0, 1.0, false), Length::default(), 1, Some(trace)),
+            Ground::Network(network) => (Space::new(1.0, 1.0, false), Length::default(), 1, Some(network)),
         };
         let physics = Physics { space, radius, crowd, seed, tick_seconds: clock.tick_seconds() };
         let setting = Setting::new(seed, clock, space, Vec::new());
-        let blueprint = Blueprint { setting, physics, trace, kinds: Vec::new(), mailbox: Self::MAILBOX };
+        let blueprint = Blueprint {
+            setting,
+            physics,
+            network,
+            junctions: Arc::default(),
+            kinds: Vec::new(),
+            mailbox: Self::MAILBOX,
+        };
         Self { blueprint, rows: Rows::default() }
     }
 
@@ -102,6 +110,11 @@ impl Plan {
             create: Box::new(create),
         }));
         id
+    }
+
+    /// Gives the space streets, for bodies whose gait is [`crate::Gait::Junctions`].
+    pub fn pave(&mut self, junctions: Arc<Junctions>) {
+        self.blueprint.junctions = junctions;
     }
 
     /// Sets how many letters may wait for one agent. Any more are dropped, and counted.

@@ -11,6 +11,9 @@ use serde::{Deserialize, Serialize};
 pub struct Tally(HashMap<String, u64>);
 
 impl Tally {
+    /// The counter of the times that an agent's contacts were only a sample of a crowd.
+    pub const CROWDED: &str = "caps.crowd";
+
     /// Adds `amount` to a counter.
     pub fn add(&mut self, name: &str, amount: u64) {
         match self.0.get_mut(name) {

@@ -176,13 +176,21 @@ impl World {
 
     /// A copy of every agent of kind `A`, in order of id.
     pub fn agents<A: Agent>(&mut self) -> Result<Vec<(NpcId, A)>, Error> {
-        let Some(kind) = self.blueprint.setting.kinds.iter().position(|&kind| kind == A::KIND) else {
-            return Ok(Vec::new());
-        };
-        let kind = KindId(kind as u8);
-        let pieces = self.pieces(NpcId::new(kind, 0)..=NpcId::new(kind, NpcId::LIMIT))?;
-        let minds = pieces.iter().filter(|piece| piece.part == Part::Mind);
-        minds.map(|piece| Ok((piece.id, decode::<Mind<A>>(A::KIND, &piece.bytes)?.agent))).collect()
+        self.each_agent()?.collect()
+    }
+
+    /// The same, with only a slice of the agents copied at a time.
+    pub fn each_agent<A: Agent>(&mut self) -> Result<impl Iterator<Item = Result<(NpcId, A), Error>>, Error> {
+        let Numbering(counts) = self.engine.numbering()?;
+        let kind = self.blueprint.setting.kinds.iter().position(|&kind| kind == A::KIND);
+        let minds = kind.into_iter().flat_map(move |kind| slices(kind, counts[kind])).flat_map(|ids| {
+            let (pieces, error) =
+                self.pieces(ids).map_or_else(|error| (Vec::new(), Some(error)), |pieces| (pieces, None));
+            pieces.into_iter().filter(|piece| piece.part == Part::Mind).map(Ok).chain(error.map(Err))
+        });
+        Ok(minds.map(|piece| {
+            piece.and_then(|piece| Ok((piece.id, decode::<Mind<A>>(A::KIND, &piece.bytes)?.agent)))
+        }))
     }
 
     /// A copy of an agent's body, if it has one.
@@ -203,13 +211,16 @@ impl World {
         let kinds = StoredKind::list(&self.blueprint, &counts);
         let (next, letters, tally) = (self.next, self.letters, self.tally.clone());
         let header = Header { scenario: scenario.to_vec(), next, kinds, letters, tally };
-        let slices = counts.into_iter().enumerate().flat_map(|(kind, count)| {
-            let size = count.div_ceil(SLICES).max(SMALLEST_SLICE);
-            let id = move |index: u32| NpcId::new(KindId(kind as u8), index);
-            // The last slice takes the letters to agents that never were.
-            let last = move |first: u32| if first + size >= count { NpcId::LIMIT } else { first + size - 1 };
-            (0..count.max(1)).step_by(size as usize).map(move |first| id(first)..=id(last(first)))
-        });
+        let slices = counts.into_iter().enumerate().flat_map(|(kind, count)| slices(kind, count));
         checkpoint::write(path, &header, slices.map(|ids| self.pieces(ids)))
     }
+}
+
+/// Cuts the ids of a kind that has had `count` agents into slices.
+fn slices(kind: usize, count: u32) -> impl Iterator<Item = Ids> {
+    let size = count.div_ceil(SLICES).max(SMALLEST_SLICE);
+    let id = move |index: u32| NpcId::new(KindId(kind as u8), index);
+    // The last slice takes the letters to agents that never were.
+    let last = move |first: u32| if first + size >= count { NpcId::LIMIT } else { first + size - 1 };
+    (0..count.max(1)).step_by(size as usize).map(move |first| id(first)..=id(last(first)))
 }

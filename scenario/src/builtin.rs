@@ -16,7 +16,16 @@ macro_rules! builtins {
 }
 
 /// Every built-in, the default first.
-pub const BUILTINS: &[Builtin] = builtins!["town", "rumor-walk", "lumberjack", "two-villages"];
+pub const BUILTINS: &[Builtin] = builtins![
+    "town",
+    "rumor-walk",
+    "lumberjack",
+    "two-villages",
+    "contact-rates",
+    "topics",
+    "friendships",
+    "communities"
+];
 
 impl Builtin {
     /// The commented scenario that `new` writes.

@@ -118,7 +118,9 @@ impl Override {
                     (&mut entries[index.unwrap_or(0)], path.join(index.unwrap_or(0)))
                 }
                 Value::Table(table) => {
-                    let is_list = path.0.is_empty() && ["npc", "population", "event"].contains(&step);
+                    let is_list = path.0.is_empty()
+                        && ["npc", "population", "event", "topic", "place", "junction", "line"]
+                            .contains(&step);
                     let empty =
                         if is_list { Value::Array(vec![Table::new().into()]) } else { Table::new().into() };
                     (table.entry(step).or_insert(empty), path.join(step))

@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use townsfolk_agents::{Event, Fact, Reach, Tag, Tags};
+use townsfolk_agents::{Event, Fact, Keeping, Reach, Tag, Tags};
 
 use crate::document::{Fault, KeyPath};
 use crate::keys::event::{EventKeys, Site};
 use crate::kinds::{NPC, NpcKeys};
 use crate::problem::nearest;
+use crate::society::Mechanism;
 use crate::{NamedEvent, Problem, Span, Town};
 
 /// The weight of an event that has no tags: the thesis's for common news.
@@ -48,10 +49,7 @@ pub(crate) fn schedule(town: &mut Town, notes: &mut Vec<String>) -> Result<(), F
 }
 
 fn npcs(town: &Town) -> impl Iterator<Item = &NpcKeys> {
-    town.roster
-        .groups()
-        .filter(|group| group.profile.kind == NPC)
-        .filter_map(|group| group.profile.keys.downcast_ref())
+    town.npcs().map(|(_, keys)| keys)
 }
 
 fn event(keys: &EventKeys, path: &KeyPath, sharpest: f64, town: &Town) -> Result<Event, Fault> {
@@ -82,7 +80,28 @@ fn event(keys: &EventKeys, path: &KeyPath, sharpest: f64, town: &Town) -> Result
         let help = "shorten `lasts`, or lengthen `every`; a trap cannot recur";
         return Err(path.join("every").refuse("these events would pile up without end", help));
     }
+    let subject = keys
+        .about
+        .as_ref()
+        .map(|name| town.roster.find(&name.0).map_err(|problem| path.join("about").blame(problem)));
+    let keeping = match (keys.pinned, keys.significant) {
+        _ if !town.file.has(Mechanism::LongTerm) => Keeping::Passing,
+        (true, _) => Keeping::Pinned,
+        (_, true) => Keeping::Significant,
+        _ => Keeping::Passing,
+    };
+    let place = match keys.at.filter(|_| keys.to.is_some() && keys.item.is_some()) {
+        Some(Site::At(place)) => {
+            town.ground.check(place, || path.join("at")).map(|()| Some(town.ground.point(place)))?
+        }
+        _ => None,
+    };
     Ok(Event {
+        subject: subject.transpose()?,
+        item: keys.item.as_ref().map(|item| town.society.item(&item.0)),
+        place,
+        secrecy: keys.secret.and_then(|secret| secret.0).filter(|_| town.file.has(Mechanism::Secrets)),
+        keeping,
         time: keys.time.unwrap_or(Span::seconds(0)).tick(clock),
         every,
         tags,
@@ -93,7 +112,8 @@ fn event(keys: &EventKeys, path: &KeyPath, sharpest: f64, town: &Town) -> Result
 
 fn reach(keys: &EventKeys, path: &KeyPath, sharpest: f64, town: &Town) -> Result<Reach, Fault> {
     let sited = [
-        ("at", keys.at.is_some()),
+        // Those who are told of an item need not be where it is.
+        ("at", keys.at.is_some() && (keys.to.is_none() || keys.item.is_none())),
         ("radius", keys.radius.is_some()),
         ("trap", keys.trap),
         ("lasts", keys.lasts.is_some()),
@@ -111,8 +131,10 @@ fn reach(keys: &EventKeys, path: &KeyPath, sharpest: f64, town: &Town) -> Result
             .join(sited)
             .refuse(format_args!("`to` and `{sited}` both say who learns of it"), "keep one"));
     }
-    if town.trace.is_some() {
-        return Err(path.join(sited).refuse("a trace has no places", "say who learns of it with `to`"));
+    if town.network.is_some() {
+        return Err(path
+            .join(sited)
+            .refuse("a trace or a graph has no places", "say who learns of it with `to`"));
     }
     let at = match keys.at {
         Some(Site::At(place)) => {
@@ -127,7 +149,7 @@ fn reach(keys: &EventKeys, path: &KeyPath, sharpest: f64, town: &Town) -> Result
             visible: radius.unwrap_or(news.sight.0),
             furthest: radius.unwrap_or(news.sight.0.max(sharpest)),
             lasts: keys.lasts.map_or(0, |lasts| lasts.tick(town.clock).0),
-            alarm: keys.alarm.then_some(news.alarm_range.0),
+            alarm: (keys.alarm && town.file.has(Mechanism::Alarms)).then_some(news.alarm_range.0),
         }),
         Some(at) if keys.lasts.is_none() && !keys.alarm => {
             Ok(Reach::Trap { at, radius: radius.unwrap_or(TRAP_RADIUS) })

@@ -25,6 +25,9 @@ mod roster;
 mod scaling;
 mod scenario;
 mod schema;
+mod setting;
+mod sheets;
+mod society;
 mod source;
 mod town;
 
@@ -37,5 +40,6 @@ pub use problem::Problem;
 pub use readers::genesis::GenesisMap;
 pub use roster::Roster;
 pub use scenario::Scenario;
+pub use society::{DEFAULT_LINES, Spoken};
 pub use source::Source;
 pub use town::{NamedEvent, Town};

@@ -11,7 +11,7 @@ use crate::keys::person::{Many, Person};
 use crate::keys::values::{Bounded, Count};
 use crate::kinds::{NPC, SPREADER};
 use crate::readers::cast::Cast;
-use crate::readers::trace::Contacts;
+use crate::readers::trace;
 use crate::roster::Profile;
 use crate::schema::{Properties, properties};
 use crate::{Kinds, Problem, Roster, Source};
@@ -143,6 +143,11 @@ impl People {
         self.named.iter().chain(&self.cast)
     }
 
+    /// Whether the scenario says neither who is there nor how many.
+    pub fn is_open(&self) -> bool {
+        self.listed().next().is_none() && matches!(self.generated[..], [Generated { count: None, .. }])
+    }
+
     pub fn size(&self) -> u64 {
         self.listed().count() as u64 + self.generated.iter().map(|many| u64::from(many.size())).sum::<u64>()
     }
@@ -172,14 +177,19 @@ impl People {
         Ok(roster)
     }
 
-    /// Numbers the people of a trace. Each has the keys of its own entry, or else of its row in a
+    /// Numbers the people of a trace or a graph. Each has the keys of its own entry, or else of its row in a
     /// cast, or else of the population.
-    pub fn roster_of(self, contacts: &Contacts, seed: u64, notes: &mut Vec<String>) -> Result<Roster, Fault> {
+    pub fn roster_of(
+        self,
+        persons: &[trace::Person],
+        seed: u64,
+        notes: &mut Vec<String>,
+    ) -> Result<Roster, Fault> {
         if let Some(extra) =
             self.generated.iter().enumerate().find(|(at, many)| *at > 0 || many.count.is_some())
         {
             let help = "give one [[population]] with no `count`, whose keys are then for all of them";
-            return Err(extra.1.profile.path.join("count").refuse("the people come from the trace", help));
+            return Err(extra.1.profile.path.join("count").refuse("the people come from a file", help));
         }
         let mut listed = HashMap::default();
         for profile in self.cast.iter().chain(&self.named) {
@@ -187,7 +197,7 @@ impl People {
         }
         let (mut roster, everyone) =
             (Roster::new(seed), self.generated.first().map_or(&self.plain, |many| &many.profile));
-        for person in &contacts.people {
+        for person in persons {
             let profile = listed.remove(person.name.as_str()).unwrap_or(everyone);
             roster.add(&person.name, profile.clone())?.attributes.clone_from(&person.attributes);
         }
@@ -198,7 +208,7 @@ impl People {
         }
         if let Some(name) = listed.keys().min() {
             notes.push(format!(
-                "{} of the cast, such as `{name}`, are not in the trace and are left out",
+                "{} of the cast, such as `{name}`, are not in the trace or graph and are left out",
                 listed.len()
             ));
         }

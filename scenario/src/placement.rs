@@ -55,8 +55,16 @@ pub(crate) fn check(Profile { person, path, .. }: &Profile, town: &Town) -> Resu
     if let Some(leader) = &person.follow {
         town.roster.find(&leader.0).map_err(|problem| path.join("follow").blame(problem))?;
     }
+    if person.movement == Some(Movement::Junctions)
+        && town.network.is_none()
+        && town.junctions.near(Point::default()).is_none()
+    {
+        return Err(path
+            .join("movement")
+            .refuse("there are no streets to walk", "set `space.streets`, or add [[junction]] entries"));
+    }
     let step = person.speed.as_ref().map_or(1.0, |speed| speed.most()) * town.clock.tick_seconds();
-    if step > Body::MAX_STEP && town.trace.is_none() {
+    if step > Body::MAX_STEP && town.network.is_none() {
         let problem = Problem::new(format_args!(
             "a step of {step} in one tick is over the limit of {}",
             Body::MAX_STEP
@@ -68,7 +76,7 @@ pub(crate) fn check(Profile { person, path, .. }: &Profile, town: &Town) -> Resu
 }
 
 pub(crate) fn body(group: &Group, id: NpcId, town: &Town, rng: &mut Rng) -> Body {
-    if town.trace.is_some() {
+    if town.network.is_some() {
         return Body::at(Point::default());
     }
     let (person, ground, member) = (&group.profile.person, &town.ground, id.index() - group.first.index());
@@ -88,7 +96,11 @@ pub(crate) fn body(group: &Group, id: NpcId, town: &Town, rng: &mut Rng) -> Body
             Point::new(from[0] + (to[0] - from[0]) * rng.random::<f64>(), from[1] + (to[1] - from[1]) * down)
         }
     };
-    let gait = if let Some(route) = route {
+    let junction = town.junctions.near(at).filter(|_| person.movement == Some(Movement::Junctions));
+    let at = junction.map_or(at, |(_, at)| at);
+    let gait = if let Some((next, _)) = junction {
+        Gait::Junctions { next }
+    } else if let Some(route) = route {
         Gait::Patrol { route: route.into(), next: stop as u32 }
     } else if let Some(reach) = &person.roam {
         rounds(at, reach.draw(rng), town, rng)

@@ -10,6 +10,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use crate::Problem;
 use crate::document::{Fault, KeyPath};
 use crate::keys::person::Person;
+use crate::keys::weights::Trait;
 use crate::kinds::AnyKeys;
 
 /// The checked keys of an entry, or of a row of a cast.
@@ -46,6 +47,29 @@ pub(crate) struct Group {
     pub profile: Arc<Profile>,
     /// What a trace says of this person.
     pub attributes: Vec<(String, String)>,
+}
+
+impl Group {
+    pub fn ids(&self) -> impl Iterator<Item = NpcId> {
+        (self.first.index()..self.first.index() + self.count)
+            .map(|index| NpcId::new(self.first.kind(), index))
+    }
+
+    /// Each value that a member's trait can have, unless it is a number.
+    pub fn trait_values(&self, name: &str) -> impl Iterator<Item = &str> {
+        let values: Vec<&String> = match self.profile.person.traits.get(name) {
+            Some(Trait::Text(value)) => vec![value],
+            Some(Trait::OneOf(values)) => values.iter().map(|value| &value.0).collect(),
+            Some(Trait::Number(_)) => Vec::new(),
+            None => self
+                .attributes
+                .iter()
+                .filter(|(key, value)| key == name && !value.is_empty())
+                .map(|found| &found.1)
+                .collect(),
+        };
+        values.into_iter().map(String::as_str)
+    }
 }
 
 /// Every agent that a scenario starts with. A generated population takes no room for each member.
@@ -117,6 +141,11 @@ impl Roster {
             .map_or(0, |last| last.first.index() + last.count)
     }
 
+    /// Whether an agent is one that the scenario starts with.
+    pub fn has(&self, id: NpcId) -> bool {
+        id.index() < self.count(id.kind())
+    }
+
     /// How many agents there are, not counting the heralds of events.
     pub fn size(&self) -> u32 {
         self.groups.keys().map(|&kind| self.count(kind)).sum()
@@ -129,10 +158,7 @@ impl Roster {
 
     /// Every agent with the name of its kind, in order of id.
     pub fn agents(&self) -> impl Iterator<Item = (NpcId, &'static str)> {
-        self.groups().flat_map(|Group { first, count, profile, .. }| {
-            (first.index()..first.index() + count)
-                .map(|index| (NpcId::new(profile.kind, index), profile.kind_name))
-        })
+        self.groups().flat_map(|group| group.ids().map(|id| (id, group.profile.kind_name)))
     }
 
     /// An agent's name. One that was spawned during the run is called by its id.

@@ -87,7 +87,11 @@ fn roomy(file: &File, people: &People) -> [f64; 2] {
         .event
         .iter()
         .filter_map(|event| if let Some(Site::At(place)) = event.at { Some(place) } else { None });
-    let named = profiles.flat_map(|profile| places(&profile.person).map(|(_, place)| place)).chain(sites);
+    let named = profiles
+        .flat_map(|profile| places(&profile.person).map(|(_, place)| place))
+        .chain(sites)
+        .chain(file.place.iter().map(|place| place.at))
+        .chain(file.junction.iter().map(|junction| junction.at));
     named.map(Place::get).fold([side; 2], |[width, height], [x, y]| [width.max(x), height.max(y)])
 }
 

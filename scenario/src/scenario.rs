@@ -4,17 +4,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use toml::{Table, Value};
-use townsfolk_runtime::{self as runtime, Clock, Length, NpcId, Plan, Tick, Trace};
+use townsfolk_runtime::{self as runtime, Clock, Length, Plan, Tick};
 
 use crate::document::{Document, Fault, KeyPath, typed};
 use crate::keys::file::{FORMAT, File, SpreadKeys};
-use crate::kinds::{RUMOR, SPREADER, sources};
-use crate::people::{People, Reader};
-use crate::readers::trace::Contacts;
-use crate::scaling::Ground;
-use crate::{Kinds, NamedEvent, Override, Problem, Roster, Source, Span, Town, events, placement, schema};
+use crate::kinds::{RUMOR, SPREADER};
+use crate::people::Reader;
+use crate::setting::Setting;
+use crate::sheets;
+use crate::society::{Society, streets};
+use crate::{Kinds, NamedEvent, Override, Problem, Source, Span, Town, events, placement, schema};
 
-const DEFAULT_DURATION: Span = Span::seconds(600);
 const TICKS: std::ops::RangeInclusive<Duration> = Duration::from_millis(1)..=Duration::from_secs(86_400);
 
 /// A checked scenario, from which any number of identical worlds can be made.
@@ -33,23 +33,29 @@ impl Scenario {
     /// Reads and checks a scenario and every file that it names.
     pub fn load(source: Source, overrides: &[Override], kinds: &Kinds) -> Result<Self, Problem> {
         let (document, table) = Document::parse(&source.origin, &source.text, overrides)?;
-        Self::check(source, table, kinds).map_err(|fault| document.locate(fault))
+        let mut rows = sheets::Rows::default();
+        Self::check(source, table, kinds, &mut rows).map_err(|fault| document.locate(rows.locate(fault)))
     }
 
-    fn check(mut source: Source, mut written: Table, kinds: &Kinds) -> Result<Self, Fault> {
+    fn check(
+        mut source: Source,
+        mut written: Table,
+        kinds: &Kinds,
+        rows: &mut sheets::Rows,
+    ) -> Result<Self, Fault> {
         if let Some(format) = written.get("format").filter(|format| format.as_integer() != Some(FORMAT)) {
             let help =
                 format!("this release reads `format = {FORMAT}`; a later format needs a later release");
             return Err(KeyPath::of("format").refuse(format_args!("unknown format {format}"), help));
         }
-        schema::check_keys(&written, &kinds.schema())?;
-        let mut file: File = typed(written.clone(), &KeyPath::default())?;
-        let (clock, mut notes) = (clock(&file)?, Vec::new());
+        let (schema, mut whole, mut notes) = (kinds.schema(), written.clone(), Vec::new());
+        schema::check_keys(&written, &schema)?;
+        rows.expand(&mut whole, &schema, &mut source, &mut notes)?;
+        let mut file: File = typed(whole, &KeyPath::default())?;
+        let clock = clock(&file)?;
         let people = Reader::new(kinds, file.spread.is_some()).read(&mut written, &mut source, &mut notes)?;
-        let Setting { roster, ground, trace, natural_end } = match file.space.contacts.is_some() {
-            true => Setting::trace(&mut file, people, clock, &mut source, &mut notes)?,
-            false => Setting::plane(&file, people, clock)?,
-        };
+        let Setting { roster, ground, network, natural_end, ties } =
+            Setting::new(&mut file, people, clock, &mut source, &mut notes)?;
         let end = file.duration.map_or(natural_end, |duration| duration.tick(clock));
         if end > Tick::LAST {
             let message = format!("a run can last at most {} at this tick", Span(clock.time(Tick::LAST)));
@@ -57,18 +63,31 @@ impl Scenario {
         }
         file.name.get_or_insert_with(|| source.name.clone());
 
-        let (events, happenings) = Default::default();
-        let mut town =
-            Town { clock, roster, events, file, ground, trace, happenings, tags: 0, sources: Vec::new() };
+        let ((events, happenings, society, tags, sources), junctions) =
+            (Default::default(), streets(&file, &ground)?);
+        let mut town = Town {
+            clock,
+            roster,
+            events,
+            file,
+            ground,
+            network,
+            junctions,
+            society,
+            happenings,
+            tags,
+            sources,
+        };
         for profile in town.roster.groups().map(|group| &group.profile) {
             placement::check(profile, &town).map_err(|fault| profile.locate(fault))?;
         }
+        town.society = Society::new(&town, ties.as_ref(), &mut notes)?;
         events::schedule(&mut town, &mut notes)?;
         if town.happenings.iter().map(|event| event.time).min().is_some_and(|first| first >= end) {
             notes.push(format!("no event happens within the `duration` of {}", Span(clock.time(end))));
         }
         if town.roster.count(SPREADER) > 0 {
-            town.sources = sources(
+            town.sources = crate::kinds::sources(
                 town.file.spread.as_ref().unwrap_or(&SpreadKeys::default()),
                 &town.roster,
                 town.seed(),
@@ -119,10 +138,11 @@ impl Scenario {
         let (space, radius, crowd) =
             (town.ground.space, Length::new(keys.contact_radius.0), keys.crowd.0 as usize);
         let ground = town
-            .trace
+            .network
             .clone()
-            .map_or(runtime::Ground::Plane { space, radius, crowd }, runtime::Ground::Trace);
+            .map_or(runtime::Ground::Plane { space, radius, crowd }, runtime::Ground::Network);
         let mut plan = Plan::new(town.seed(), town.clock, ground);
+        plan.pave(town.junctions.clone());
         plan.mailbox(town.file.mailbox.0);
         self.kinds.install(&mut plan, town, &self.written)?;
         Ok(plan)
@@ -170,6 +190,10 @@ fn clock(file: &File) -> Result<Clock, Fault> {
     let clock = Clock::new(file.tick.0);
     let positive = [
         ("memory.fade", file.memory.fade),
+        ("ties.fade", file.ties.fade),
+        ("ties.grudge_fade", file.ties.grudge_fade),
+        ("day_length", Some(file.day_length)),
+        ("hangouts.mingle", Some(file.hangouts.mingle)),
         ("space.time_unit", Some(file.space.time_unit)),
         ("space.interval", Some(file.space.interval)),
     ];
@@ -181,60 +205,6 @@ fn clock(file: &File) -> Result<Clock, Fault> {
         return Err(KeyPath::of("talk.again").refuse("this is too long at this tick", help));
     }
     Ok(clock)
-}
-
-/// Who is there and how they meet.
-struct Setting {
-    roster: Roster,
-    ground: Ground,
-    trace: Option<Arc<Trace>>,
-    /// Where a run ends if the scenario does not say.
-    natural_end: Tick,
-}
-
-impl Setting {
-    fn plane(file: &File, mut people: People, clock: Clock) -> Result<Self, Fault> {
-        let ground = Ground::fit(file, &mut people)?;
-        Ok(Self {
-            roster: people.roster(file.seed.0)?,
-            ground,
-            trace: None,
-            natural_end: DEFAULT_DURATION.tick(clock),
-        })
-    }
-
-    fn trace(
-        file: &mut File,
-        people: People,
-        clock: Clock,
-        source: &mut Source,
-        notes: &mut Vec<String>,
-    ) -> Result<Self, Fault> {
-        let (path, space) = (KeyPath::of("space.contacts"), &mut file.space);
-        if file.npcs.is_some() {
-            return Err(KeyPath::of("npcs")
-                .refuse("the people come from the trace, and cannot be scaled", "remove this"));
-        }
-        if space.size.is_some() {
-            return Err(path.refuse("`size` and `contacts` both say how people meet", "keep one"));
-        }
-        let (name, text) =
-            source.table(space.contacts.get_or_insert_default()).map_err(|problem| path.blame(problem))?;
-        let contacts =
-            Contacts::read(&name, &text, space, clock, notes).map_err(|problem| path.blame(problem))?;
-        let roster = people.roster_of(&contacts, file.seed.0, notes)?;
-        let ids: Vec<NpcId> =
-            contacts.people.iter().map(|person| roster.find(&person.name)).collect::<Result<_, _>>()?;
-        let interval = space.interval.tick(clock).0.max(1);
-        let natural_end = contacts.rows.iter().map(|row| row.0).max().unwrap_or_default().after(interval);
-        let rows = contacts.rows.iter().map(|&(tick, a, b)| (tick, ids[a as usize], ids[b as usize]));
-        Ok(Self {
-            roster,
-            ground: Ground::nowhere(),
-            trace: Some(Arc::new(Trace::new(rows, interval))),
-            natural_end,
-        })
-    }
 }
 
 fn resolve(file: &File, written: &Table) -> String {

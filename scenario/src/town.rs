@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use townsfolk_agents::{Event, Programme, Story};
-use townsfolk_runtime::{Clock, Space, Trace};
+use townsfolk_agents::{Event, Programme, Remark, Story, TieRules, TopicKind};
+use townsfolk_runtime::{Clock, Junctions, Network, Row, Space};
 
 use crate::keys::file::{File, Lasts};
-use crate::kinds::NPC;
+use crate::kinds::{NPC, NpcKeys};
+use crate::roster::Group;
 use crate::scaling::Ground;
+use crate::society::{Society, Spoken, tie_rules};
 use crate::{Problem, Roster, Span};
 
 /// An event of a scenario, as summaries and logs speak of it.
@@ -29,7 +31,9 @@ pub struct Town {
     pub events: Vec<NamedEvent>,
     pub(crate) file: File,
     pub(crate) ground: Ground,
-    pub(crate) trace: Option<Arc<Trace>>,
+    pub(crate) network: Option<Network>,
+    pub(crate) junctions: Arc<Junctions>,
+    pub(crate) society: Society,
     /// What the herald of each event does.
     pub(crate) happenings: Vec<Event>,
     /// How many tags the events have.
@@ -44,9 +48,9 @@ impl Town {
         self.file.seed.0
     }
 
-    /// The space, unless contacts come from a trace.
+    /// The space, unless contacts come from a trace or a graph.
     pub fn space(&self) -> Option<Space> {
-        self.trace.is_none().then_some(self.ground.space)
+        self.network.is_none().then_some(self.ground.space)
     }
 
     /// The name and the text of a story. One that an agent made up has its text for a name.
@@ -56,7 +60,45 @@ impl Town {
                 self.events.get(*number as usize).map_or(("", ""), |event| (&event.name, &event.text))
             }
             Story::Own(text) => (text, text),
+            Story::Topic(number) => self
+                .society
+                .topics
+                .topics
+                .get(usize::from(*number))
+                .map_or(("", ""), |topic| (&topic.name, &topic.text)),
+            Story::Stock(item) => self
+                .society
+                .items
+                .iter()
+                .nth(usize::from(*item))
+                .map_or(("", ""), |(name, text)| (name, text)),
         }
+    }
+
+    /// The trait by which runs are broken down, if the scenario names one.
+    pub fn compared_by(&self) -> Option<&str> {
+        self.file.compare.as_deref()
+    }
+
+    /// What a topic is about.
+    pub fn topic_kind(&self, topic: u16) -> Option<TopicKind> {
+        self.society.topics.topics.get(usize::from(topic)).map(|topic| topic.kind)
+    }
+
+    /// A remark in words.
+    pub fn speak(&self, remark: &Row<Remark>) -> Spoken<'_> {
+        self.society.dialogue.speak(remark, self)
+    }
+
+    /// The rules by which an NPC's ties are read.
+    pub fn tie_rules(&self) -> TieRules {
+        tie_rules(self)
+    }
+
+    /// Each group of NPCs, with its keys.
+    pub(crate) fn npcs(&self) -> impl Iterator<Item = (&Group, &NpcKeys)> {
+        let groups = self.roster.groups().filter(|group| group.profile.kind == NPC);
+        groups.filter_map(|group| Some((group, group.profile.keys.downcast_ref()?)))
     }
 
     pub(crate) fn name_event(&mut self, event: NamedEvent) -> Result<(), Problem> {
@@ -69,10 +111,13 @@ impl Town {
         Ok(())
     }
 
+    pub(crate) fn lasts(&self) -> Lasts {
+        let is_recorded = matches!(self.network, Some(Network::Trace(_)));
+        self.file.memory.lasts.unwrap_or(if is_recorded { Lasts::Days } else { Lasts::Minutes })
+    }
+
     pub(crate) fn fade(&self) -> Span {
-        let lasts =
-            self.file.memory.lasts.unwrap_or(if self.trace.is_some() { Lasts::Days } else { Lasts::Minutes });
-        self.file.memory.fade.unwrap_or(lasts.fade())
+        self.file.memory.fade.unwrap_or(self.lasts().fade())
     }
 
     pub(crate) fn programme(&self) -> Programme {

@@ -3,10 +3,15 @@
 //! What every tick reads lies in columns by *slot*, kept roughly in the order of the grid. The rest
 //! lies in a [`Walker`] that never moves, so that re-sorting the slots touches no hash table.
 
+use std::sync::Arc;
+
 use foldhash::{HashMap, HashSet};
 
 use crate::body::Stride;
-use crate::{Body, BodyId, Gait, Look, Point, Subscription};
+use crate::{Body, BodyId, Gait, Junctions, Look, Point, Subscription, prefetch};
+
+/// How many bodies are fetched ahead at a time.
+pub const BATCH: usize = 32;
 
 /// The part of a body that only steering reads.
 #[derive(Default)]
@@ -50,6 +55,7 @@ pub(crate) struct Bodies {
     /// Whether all of them have, which spares a set of a million ids at the start.
     pub all_fresh: bool,
     pub followers: HashMap<BodyId, BodyId>,
+    pub junctions: Arc<Junctions>,
 }
 
 /// Runs `$action` on each column that ghosts share, or on every column.
@@ -88,6 +94,35 @@ impl Bodies {
 
     pub fn walker(&mut self, slot: usize) -> &mut Walker {
         &mut self.walkers[self.walker[slot] as usize]
+    }
+
+    /// Fetches what steering will read of these slots. Each pass asks for what the next one follows.
+    pub fn fetch_for_steering(&self, slots: &[usize]) {
+        let walkers = || slots.iter().map(|&slot| &self.walkers[self.walker[slot] as usize]);
+        walkers().for_each(prefetch);
+        for walker in walkers() {
+            if let Gait::Patrol { route, next } = &walker.gait {
+                route.get(*next as usize).into_iter().for_each(prefetch);
+            }
+        }
+    }
+
+    /// Fetches what orders to these bodies will read, in the same way.
+    pub fn fetch_for_orders(&self, ids: impl Iterator<Item = BodyId>) {
+        let (mut walkers, mut count) = ([0; BATCH], 0);
+        for (walker, &found) in walkers.iter_mut().zip(ids.filter_map(|id| self.by_id.get(&id))) {
+            (*walker, count) = (found as usize, count + 1);
+        }
+        walkers[..count].iter().for_each(|&walker| prefetch(&self.walkers[walker]));
+        for Walker { gait, slot, .. } in walkers[..count].iter().map(|&walker| &self.walkers[walker]) {
+            let slot = *slot as usize;
+            prefetch(&self.look[slot]);
+            prefetch(&self.subscription[slot]);
+            prefetch(&self.walker[slot]);
+            if let Gait::Patrol { route, next } = gait {
+                route.get(*next as usize).into_iter().for_each(prefetch);
+            }
+        }
     }
 
     pub fn set_gait(&mut self, slot: usize, gait: Gait) {

@@ -31,6 +31,11 @@ pub enum Gait {
         /// The stop that it is heading for.
         next: u32,
     },
+    /// Walks the space's [junctions](crate::Junctions), taking a random allowed way at each.
+    Junctions {
+        /// The junction that it is heading for.
+        next: u32,
+    },
     /// Walks toward where another body was a tick ago, and stands while that body is near or gone.
     Follow {
         /// Whom it follows.

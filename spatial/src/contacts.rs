@@ -43,17 +43,18 @@ pub(crate) struct Scene<'a> {
 }
 
 impl Scene<'_> {
-    /// Calls `report` once for each subscriber that has contacts, with those in order of id.
+    /// Calls `report` once for each subscriber that has contacts, with those in order of id, and
+    /// counts the reports that were drawn from a sample.
     #[inline]
-    pub fn contacts(&self, mut report: impl FnMut(BodyId, &[Neighbour])) {
+    pub fn contacts(&self, mut report: impl FnMut(BodyId, &[Neighbour])) -> u64 {
         let (bodies, tick, salt) =
             (self.bodies, self.tick, salt(self.physics.seed, Purpose::Pick, self.tick));
-        let mut others = Vec::new();
+        let (mut others, mut sampled) = (Vec::new(), 0);
         self.scan(
             #[inline(always)]
             |id, subscription| subscription.is_due(id.0, tick),
             #[inline(always)]
-            |slot, near| {
+            |slot, near, is_sample| {
                 let (id, subscription) = (bodies.id[slot], bodies.subscription[slot]);
                 let only_new = subscription.report == Report::Entering && !subscription.is_period(id.0, tick);
                 let near = near.iter().map(|&other| other as usize);
@@ -70,6 +71,7 @@ impl Scene<'_> {
                     }
                     if lowest != u64::MAX {
                         report(id, &[self.neighbour(lowest as u32 as usize)]);
+                        sampled += u64::from(is_sample);
                     }
                     return;
                 }
@@ -78,9 +80,11 @@ impl Scene<'_> {
                 if !others.is_empty() {
                     others.sort_unstable_by_key(|other| other.id);
                     report(id, &others);
+                    sampled += u64::from(is_sample);
                 }
             },
         );
+        sampled
     }
 
     #[inline(always)]
@@ -95,11 +99,11 @@ impl Scene<'_> {
         let mut next = None;
         self.scan(
             |id, subscription| subscription.next_period(id.0, self.tick + 1).is_some(),
-            |slot, near| {
+            |slot, near, is_sample| {
                 let passes =
                     |&other: &u32| bodies.subscription[slot].filter.passes(bodies.look[other as usize]);
                 // In a crowd, another tick brings another sample.
-                if near.len() == self.physics.crowd || near.iter().any(passes) {
+                if is_sample || near.iter().any(passes) {
                     next = next.into_iter().chain(period(slot)).min();
                 }
             },
@@ -125,9 +129,14 @@ impl Scene<'_> {
             && self.physics.space.distance_squared(own, other) <= self.physics.radius.squared()
     }
 
-    /// Calls `noticed` with the slots that each asking body notices. It may skip one that has none.
+    /// Calls `noticed` with the slots that each asking body notices, and whether those are a sample.
+    /// It may skip one that has none.
     #[inline(always)]
-    fn scan(&self, asks: impl Fn(BodyId, &Subscription) -> bool, mut noticed: impl FnMut(usize, &[u32])) {
+    fn scan(
+        &self,
+        asks: impl Fn(BodyId, &Subscription) -> bool,
+        mut noticed: impl FnMut(usize, &[u32], bool),
+    ) {
         let Self { bodies, grid, physics, tick } = *self;
         let mut glances = [Glance::default(); BLOCK];
         let (mut near, mut crowded) = (vec![0; Glance::MOST], Vec::new());
@@ -148,7 +157,7 @@ impl Scene<'_> {
                 if let Some(entry) = glances[offset].entries().next()
                     && at.gap_squared(grid.point(entry)) <= physics.radius.squared()
                 {
-                    noticed(first + offset, &[grid.slots[entry]]);
+                    noticed(first + offset, &[grid.slots[entry]], false);
                 }
             }
             for offset in seen.several {
@@ -160,7 +169,7 @@ impl Scene<'_> {
                 if found > physics.crowd {
                     crowd::thin(&mut near[..found], slot, bodies, physics, tick);
                 }
-                noticed(slot, &near[..found.min(physics.crowd)]);
+                noticed(slot, &near[..found.min(physics.crowd)], found > physics.crowd);
             }
         }
         if !crowded.is_empty() {

@@ -35,7 +35,7 @@ pub(crate) fn search(
     bodies: &Bodies,
     physics: &Physics,
     tick: u32,
-    mut noticed: impl FnMut(usize, &[u32]),
+    mut noticed: impl FnMut(usize, &[u32], bool),
 ) {
     let (salt, side) = (salt(physics.seed, Purpose::Crowd, tick), physics.radius.0.max(1));
     let by_cell = |slots: &mut dyn Iterator<Item = u32>| {
@@ -69,11 +69,11 @@ pub(crate) fn search(
                 near[found] = other.slot;
                 let in_range = asker.at.gap_squared(other.at) <= physics.radius.squared();
                 found += usize::from(in_range & (other.slot != asker.slot));
-                if found == physics.crowd {
+                if found > physics.crowd {
                     break;
                 }
             }
-            noticed(asker.slot as usize, &near[..found]);
+            noticed(asker.slot as usize, &near[..found.min(physics.crowd)], found > physics.crowd);
         }
     }
 }

@@ -24,10 +24,12 @@
 mod bodies;
 mod body;
 mod border;
+mod cache;
 mod contacts;
 mod crowd;
 mod grid;
 pub mod hash;
+mod junctions;
 mod motion;
 mod point;
 mod region;
@@ -36,7 +38,9 @@ mod subscription;
 
 pub use body::{Body, BodyId, Gait, Order};
 pub use border::{Border, Strips};
+pub use cache::prefetch;
 pub use contacts::Neighbour;
+pub use junctions::{DeadEnd, Junctions, Ways};
 pub use point::{Length, Point};
 pub use region::{Physics, Region};
 pub use space::Space;

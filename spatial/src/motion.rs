@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use multiversion::multiversion;
 
-use crate::bodies::Bodies;
+use crate::bodies::{BATCH, Bodies};
 use crate::body::Stride;
 use crate::hash::{Purpose, salt, shuffle};
 use crate::point::GRAINS;
@@ -30,9 +30,12 @@ pub(crate) fn step(
             *before = Point { x: bodies.x[slot], y: bodies.y[slot] };
         }
     }
-    for slot in due {
-        if end_stride(bodies, slot, physics) {
-            arrived(bodies.id[slot], bodies.at(slot));
+    for batch in due.chunks(BATCH) {
+        bodies.fetch_for_steering(batch);
+        for &slot in batch {
+            if end_stride(bodies, slot, physics, tick) {
+                arrived(bodies.id[slot], bodies.at(slot));
+            }
         }
     }
 }
@@ -115,13 +118,18 @@ fn walk(at: &mut [i32], heading: &mut [f32], steps: &[f32], side: i32, wrap: boo
 }
 
 /// Steers a body whose stride has ended, and tells whether it finished a `GoTo`.
-fn end_stride(bodies: &mut Bodies, slot: usize, physics: &Physics) -> bool {
+fn end_stride(bodies: &mut Bodies, slot: usize, physics: &Physics, tick: u32) -> bool {
     let reached = goal(bodies, slot, physics)
         .filter(|&goal| physics.space.distance_squared(bodies.at(slot), goal) <= ARRIVED * ARRIVED);
     let mut finished = false;
     if let Some(goal) = reached {
         bodies.place(slot, goal);
+        if let Gait::Junctions { next } = bodies.walker(slot).gait {
+            let draw = shuffle(salt(physics.seed, Purpose::Turn, tick), bodies.id[slot].0);
+            bodies.walker(slot).gait = Gait::Junctions { next: bodies.junctions.exit(next, draw) };
+        }
         match &mut bodies.walker(slot).gait {
+            Gait::Junctions { .. } => {}
             Gait::Patrol { route, next } => *next = next.wrapping_add(1) % route.len() as u32,
             gait => (*gait, finished) = (Gait::Stand, true),
         }
@@ -133,6 +141,7 @@ fn end_stride(bodies: &mut Bodies, slot: usize, physics: &Physics) -> bool {
 fn goal(bodies: &mut Bodies, slot: usize, physics: &Physics) -> Option<Point> {
     let goal = match &bodies.walker(slot).gait {
         Gait::GoTo(goal) => *goal,
+        &Gait::Junctions { next } => bodies.junctions.place(next)?,
         Gait::Patrol { route, next } => route[(*next as usize).checked_rem(route.len())?],
         _ => return None,
     };

@@ -1,11 +1,13 @@
 //! The bodies of one strip of a space, and the steps of their tick.
 
+use std::sync::Arc;
+
 use crate::bodies::Bodies;
 use crate::contacts::Scene;
 use crate::grid::Grid;
 use crate::{
-    Body, BodyId, Border, Filter, Length, Neighbour, Order, Point, Space, Strips, Subscription, border,
-    motion,
+    Body, BodyId, Border, Filter, Junctions, Length, Neighbour, Order, Point, Space, Strips, Subscription,
+    border, motion,
 };
 
 /// Slots are put back in the grid's order once a body may have walked this many contact radii.
@@ -52,6 +54,11 @@ impl Region {
         Self { physics, strips, number, bodies, grid, drift: DRIFT, fastest: 0.0 }
     }
 
+    /// Gives the space streets, before any body that walks them is added.
+    pub fn pave(&mut self, junctions: Arc<Junctions>) {
+        self.bodies.junctions = junctions;
+    }
+
     /// Makes room for `more` bodies.
     pub fn reserve(&mut self, more: usize) {
         self.bodies.reserve(more);
@@ -78,6 +85,14 @@ impl Region {
         if let Some(slot) = self.bodies.slot(id) {
             self.bodies.swap_remove(slot);
         }
+    }
+
+    /// How many bodies [`Region::expect`] looks at.
+    pub const EXPECTED: usize = crate::bodies::BATCH;
+
+    /// Says which bodies are about to be changed, so that the waits for their memory overlap.
+    pub fn expect(&self, ids: impl Iterator<Item = BodyId>) {
+        self.bodies.fetch_for_orders(ids);
     }
 
     /// Changes a body, if it is here.
@@ -168,9 +183,10 @@ impl Region {
     }
 
     /// Calls `report` once for each subscriber that has contacts, with those in order of id.
+    /// Returns how many of those reports were drawn from a sample of a crowd.
     #[inline]
-    pub fn contacts(&self, tick: u32, report: impl FnMut(BodyId, &[Neighbour])) {
-        self.scene(tick).contacts(report);
+    pub fn contacts(&self, tick: u32, report: impl FnMut(BodyId, &[Neighbour])) -> u64 {
+        self.scene(tick).contacts(report)
     }
 
     /// Visits each of this region's own bodies that is within `radius` of `centre` and passes `filter`.

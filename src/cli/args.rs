@@ -48,6 +48,8 @@ pub(super) enum Command {
     },
     /// Print the JSON Schema of scenarios, for editors
     Schema,
+    /// Print the default lines of dialogue as CSV, to edit or translate
+    Lines,
 }
 
 #[derive(clap::Args)]
@@ -115,6 +117,9 @@ pub(super) struct Running {
     /// Say who tells whom what on standard error, as it happens
     #[arg(long)]
     pub log: bool,
+    /// Print every conversation on standard error, and record it [default: recorded for small runs]
+    #[arg(long)]
+    pub transcript: bool,
     /// Trace both sides of one conversation on standard error, by its id in tellings.csv
     #[arg(long, value_name = "ID", value_parser = conversation)]
     pub follow: Option<String>,

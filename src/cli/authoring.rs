@@ -5,7 +5,9 @@ use std::io::{ErrorKind, Write};
 use std::path::Path;
 
 use serde_json::{Value, json};
-use townsfolk_scenario::{BUILTINS, Builtin, GenesisMap, Kinds, Override, Problem, Scenario, Source, Span};
+use townsfolk_scenario::{
+    BUILTINS, Builtin, DEFAULT_LINES, GenesisMap, Kinds, Override, Problem, Scenario, Source, Span,
+};
 
 use super::{Failure, print};
 
@@ -19,8 +21,12 @@ fn answer(json: bool, value: &Value, text: &str) -> Result<(), Failure> {
 pub(super) fn list(json: bool) -> Result<(), Failure> {
     let scenarios: Vec<Value> =
         BUILTINS.iter().map(|one| json!({ "name": one.name, "about": one.about() })).collect();
-    let text: String = BUILTINS.iter().map(|one| format!("{:14}{}\n", one.name, one.about())).collect();
+    let text: String = BUILTINS.iter().map(|one| format!("{:15}{}\n", one.name, one.about())).collect();
     answer(json, &json!({ "scenarios": scenarios }), &text)
+}
+
+pub(super) fn lines(json: bool) -> Result<(), Failure> {
+    answer(json, &json!({ "csv": DEFAULT_LINES }), DEFAULT_LINES)
 }
 
 pub(super) fn new(file: &Path, from: Option<&str>, kinds: &Kinds, json: bool) -> Result<(), Failure> {
@@ -67,7 +73,7 @@ pub(super) fn check(file: &Path, set: &[Override], kinds: &Kinds, json: bool) ->
     });
 
     let kinds: Vec<String> = roster.kinds().map(|(kind, count)| format!("{count} {kind}")).collect();
-    let space = town.space().map_or("a trace of contacts".into(), |space| {
+    let space = town.space().map_or("the contacts of a file".into(), |space| {
         let [width, height] = space.size();
         format!("{} by {}{}", width as f32, height as f32, if space.wraps() { ", wrapped" } else { "" })
     });

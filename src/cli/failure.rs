@@ -22,11 +22,11 @@ impl Failure {
     pub fn report(self) -> ExitCode {
         match self {
             Self::BadInput(problem) => {
-                eprintln!("{problem}");
+                super::tell(problem);
                 ExitCode::from(2)
             }
             Self::Other(message) => {
-                eprintln!("error: {message}");
+                super::tell(format_args!("error: {message}"));
                 ExitCode::FAILURE
             }
             Self::Interrupted => ExitCode::from(super::interrupt::STATUS),

@@ -1,13 +1,12 @@
 //! `run` and `resume`, as far as a world that is ready to go. Nothing is written until then.
 
-use townsfolk_agents::Telling;
 use townsfolk_runtime::{Checkpoint, Error, Host, Plan, Tick, World};
 use townsfolk_scenario::{Kinds, Override, Problem, Scenario, Source, Span};
 use tracing_subscriber::EnvFilter;
 
 use super::args::{Resume, Run, Running};
 use super::session::Session;
-use super::{Failure, destination, machine};
+use super::{Failure, destination, machine, reading};
 
 pub(super) fn run(
     Run { scenario, seed, npcs, mut set, running }: Run,
@@ -70,11 +69,9 @@ fn launch(
     destination::check(flags)?;
     let host = machine::host(flags, scenario)?;
     let mut plan = scenario.plan()?;
-    if !(json && flags.no_record) || flags.log {
-        plan.record::<Telling>();
-    }
+    reading::ask(&mut plan, scenario, flags, json);
     start_tracing(flags.follow.as_deref());
-    Session::begin(scenario, make(plan, host)?, host, flags)?.run(json)
+    Session::begin(scenario, make(plan, host)?, host, flags, json)?.run(json)
 }
 
 /// Traces one conversation, or whatever `RUST_LOG` asks for.

@@ -1,16 +1,20 @@
 //! Fits a run to this machine: its threads, and whether there is memory for it.
 
-use townsfolk_runtime::Host;
+use townsfolk_agents::Npc;
+use townsfolk_runtime::{Agent, Host};
 use townsfolk_scenario::{Problem, Scenario};
 
 use super::args::{HostName, Running};
 
 /// With fewer agents than this for each, threads spend more on meeting than they save.
 const AGENTS_A_THREAD: usize = 2000;
-/// Bytes for each agent beyond its own type: its body, its beliefs and its share of the buffers...
+/// Bytes for each agent beyond its own type: its body and its share of the buffers...
 const LOCKSTEP_BYTES: u64 = 300;
 /// ...and on the live host also its actor and mailbox.
 const LIVE_BYTES: u64 = 1500;
+
+/// The beliefs and ties that an NPC soon has.
+const MIND_BYTES: u64 = 700;
 
 pub(super) fn host(flags: &Running, scenario: &Scenario) -> Result<Host, Problem> {
     let (town, cores) = (scenario.town(), std::thread::available_parallelism().map_or(1, usize::from));
@@ -26,7 +30,9 @@ pub(super) fn host(flags: &Running, scenario: &Scenario) -> Result<Host, Problem
         }
     };
     let (npcs, has) = (u64::from(town.roster.size()), memory());
-    let needs = scenario.agent_bytes() + npcs * bytes;
+    let minds: u64 =
+        town.roster.kinds().filter(|&(kind, _)| kind == Npc::KIND).map(|(_, count)| u64::from(count)).sum();
+    let needs = scenario.agent_bytes() + npcs * bytes + minds * MIND_BYTES;
     if has > 0 && needs > has {
         let [needs_gb, has_gb] = [needs, has].map(|bytes| bytes as f64 / 1e9);
         let problem = Problem::new(format_args!(

@@ -7,6 +7,7 @@ mod failure;
 mod interrupt;
 mod launch;
 mod machine;
+mod reading;
 mod session;
 
 use std::fmt::Display;
@@ -29,6 +30,7 @@ pub fn main(kinds: Kinds) -> ExitCode {
         Command::New { file, from } => authoring::new(&file, from.as_deref(), &kinds, json),
         Command::Check { file, set } => authoring::check(&file, &set, &kinds, json),
         Command::Import { file } => authoring::import(&file, &kinds, json),
+        Command::Lines => authoring::lines(json),
         Command::Schema => print(format_args!("{:#}\n", kinds.schema())),
     };
     done.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
@@ -45,6 +47,14 @@ fn print(text: impl Display) -> Result<(), Failure> {
     }
 }
 
+/// Writes a line to standard error. If that fails there is nowhere to say so, and the exit status stands.
+fn tell(line: impl Display) {
+    let _ = writeln!(io::stderr(), "{line}");
+}
+
 fn warn(scenario: &Scenario) {
-    scenario.notes().iter().for_each(|note| eprintln!("warning: {}", note.replace(char::is_control, " ")));
+    scenario
+        .notes()
+        .iter()
+        .for_each(|note| tell(format_args!("warning: {}", note.replace(char::is_control, " "))));
 }

@@ -1,19 +1,18 @@
 //! Drives a world to its end, with the progress bar, the record and the checkpoints.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
-use townsfolk_agents::Telling;
-use townsfolk_analysis::{Chronicle, Record, Summary, sentence};
+use townsfolk_analysis::{Record, Summary};
 use townsfolk_runtime::{Host, Tick, World};
 use townsfolk_scenario::{Scenario, Span};
 
 use super::args::Running;
 use super::interrupt::Interrupt;
-use super::{Failure, print};
+use super::reading::Readers;
+use super::{Failure, print, tell};
 
 /// How long the world runs between two looks at the bar, the record and Ctrl-C.
 const SLICE: Duration = Duration::from_millis(100);
@@ -24,8 +23,7 @@ pub(super) struct Session<'a> {
     host: Host,
     flags: &'a Running,
     interrupt: Interrupt,
-    chronicle: Chronicle,
-    record: Option<Record>,
+    readers: Readers,
     /// `None` if nothing is recorded, or the program has a recorder of its own.
     metrics: Option<PrometheusHandle>,
     bar: ProgressBar,
@@ -37,6 +35,7 @@ impl<'a> Session<'a> {
         world: World,
         host: Host,
         flags: &'a Running,
+        json: bool,
     ) -> Result<Self, Failure> {
         let interrupt = Interrupt::watch()
             .map_err(|error| Failure::other(format_args!("cannot watch for Ctrl-C: {error}")))?;
@@ -51,8 +50,8 @@ impl<'a> Session<'a> {
             .expect("the template is valid");
         let bar =
             ProgressBar::new(scenario.end().0.into()).with_style(style).with_position(world.now().0.into());
-        let chronicle = Chronicle::new(world.now()..=scenario.end());
-        Ok(Self { scenario, world, host, flags, interrupt, chronicle, record, metrics, bar })
+        let readers = Readers::new(scenario, world.now(), record, flags, json);
+        Ok(Self { scenario, world, host, flags, interrupt, readers, metrics, bar })
     }
 
     pub fn run(mut self, json: bool) -> Result<(), Failure> {
@@ -62,17 +61,23 @@ impl<'a> Session<'a> {
         let stepping = stepped.map(|()| start.elapsed())?;
 
         let mut summary = Summary::of(self.scenario, &mut self.world, self.host, stepping)?;
-        self.collect()?;
-        summary.folder = self.record.as_ref().map(|record| record.folder().to_owned());
+        self.collect(Tick::NEVER)?;
+        let compared = self
+            .readers
+            .comparison
+            .take()
+            .map(|comparison| comparison.finish(&mut self.world, self.scenario.town()));
+        summary.comparison = compared.transpose()?;
+        summary.folder = self.readers.record.as_ref().map(|record| record.folder().to_owned());
         // A run that is stopped early can always go on, even if no checkpoint was asked for.
         let rescue =
             summary.folder.as_ref().filter(|_| summary.interrupted).map(|folder| folder.join("checkpoint"));
         let checkpoint: Option<PathBuf> = self.flags.checkpoint.clone().or(rescue);
         // A failure to save must not cost the record, nor the other way round.
         let saved = checkpoint.as_deref().map_or(Ok(()), |path| self.save(path));
-        if let Some(record) = self.record {
+        if let Some(record) = self.readers.record {
             self.metrics.map_or(Ok(()), |metrics| record.add_file("metrics.prom", &metrics.render()))?;
-            record.finish(&summary)?;
+            record.finish(&mut self.world, &summary)?;
         }
         saved?;
 
@@ -80,10 +85,10 @@ impl<'a> Session<'a> {
             true => {
                 print(format_args!("{}\n", serde_json::to_string_pretty(&summary).map_err(Failure::other)?))?
             }
-            false => print(self.chronicle.narrate(&summary, self.scenario.town()))?,
+            false => print(self.readers.chronicle.narrate(&summary, self.scenario.town()))?,
         }
         if let Some(path) = checkpoint.filter(|_| summary.interrupted) {
-            eprintln!("Stopped early. To go on: resume {}", path.display());
+            tell(format_args!("Stopped early. To go on: resume {}", path.display()));
         }
         if summary.interrupted { Err(Failure::Interrupted) } else { Ok(()) }
     }
@@ -94,7 +99,7 @@ impl<'a> Session<'a> {
         let mut next_save = self.world.now().after(every);
         loop {
             let has_reached = self.world.run_for(end.min(next_save), SLICE)?;
-            self.collect()?;
+            self.collect(self.world.now())?;
             if self.interrupt.is_raised() || (has_reached && next_save >= end) {
                 return Ok(());
             }
@@ -112,16 +117,8 @@ impl<'a> Session<'a> {
         self.bar.set_position(now.0.into());
     }
 
-    fn collect(&mut self) -> Result<(), Failure> {
-        let tellings = self.world.take::<Telling>();
-        self.chronicle.add(&tellings);
-        if self.flags.log && !tellings.is_empty() {
-            let lines: String =
-                tellings.iter().map(|row| sentence(row, self.scenario.town()) + "\n").collect();
-            // A reader that has seen enough of the log does not end the run.
-            drop(self.bar.suspend(|| std::io::stderr().write_all(lines.as_bytes())));
-        }
-        Ok(self.record.as_mut().map_or(Ok(()), |record| record.add(tellings))?)
+    fn collect(&mut self, now: Tick) -> Result<(), Failure> {
+        self.readers.read(&mut self.world, now, self.scenario.town(), self.flags, &self.bar)
     }
 
     fn save(&mut self, path: &Path) -> Result<(), Failure> {

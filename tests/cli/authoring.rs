@@ -27,11 +27,23 @@ fn a_new_scenario_points_editors_to_its_schema() {
 
 #[test]
 fn the_manual_has_every_key() {
-    let (schema, manual) = (Shell::new().json("schema"), include_str!("../../docs/scenarios.md"));
+    let schema = Shell::new().json("schema");
+    let manual = [include_str!("../../docs/scenarios.md"), include_str!("../../docs/society.md")].concat();
     for (name, schema) in schema["properties"].as_object().unwrap() {
         let keys = schema.get("items").unwrap_or(schema)["properties"].as_object();
         for key in keys.map_or(vec![name], |keys| keys.keys().collect()) {
-            assert!(manual.contains(&format!("`{key}`")), "`{key}` is not in docs/scenarios.md");
+            assert!(manual.contains(&format!("`{key}`")), "`{key}` is not in the manual");
         }
     }
+}
+
+#[test]
+fn bad_input_exits_with_2_even_when_nobody_reads_the_error() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let status = std::process::Command::new(Shell::new().program)
+        .args(["check", "nothing.toml"])
+        .stderr(writer)
+        .status();
+    assert_eq!(status.unwrap().code(), Some(2));
 }

@@ -15,7 +15,16 @@ fn a_run_records_itself_in_a_new_folder_and_its_accounts_add_up() {
     let folder = summary["folder"].as_str().unwrap();
     assert_eq!(
         shell.list(folder),
-        ["metrics.prom", "npcs.csv", "scenario.toml", "summary.json", "tellings.csv"]
+        [
+            "lines.csv",
+            "metrics.prom",
+            "npcs.csv",
+            "scenario.toml",
+            "summary.json",
+            "tellings.csv",
+            "ties.graphml",
+            "transcript.txt"
+        ]
     );
     assert_eq!(
         serde_json::from_str::<Value>(&shell.read(&format!("{folder}/summary.json"))).unwrap(),
@@ -58,7 +67,9 @@ fn threads_recording_and_watching_change_neither_the_digest_nor_the_log() {
             shell.json(&format!("{TOWN} --threads {threads} --out {threads} --log"))["digest"],
             digest
         );
-        assert!(shell.read(&format!("{threads}/tellings.csv")) == shell.read("1/tellings.csv"));
+        for file in ["tellings.csv", "lines.csv", "transcript.txt", "ties.graphml"] {
+            assert!(shell.read(&format!("{threads}/{file}")) == shell.read(&format!("1/{file}")), "{file}");
+        }
     }
     assert_ne!(shell.json(&format!("{TOWN} --no-record --seed 2"))["digest"], digest);
 }
@@ -129,4 +140,47 @@ fn a_users_text_stays_text() {
         (shell.table(&format!("{folder}/npcs.csv")), shell.table(&format!("{folder}/tellings.csv")));
     assert_eq!([&npcs[0]["name"], &npcs[0]["'@job"], &npcs[0]["debt"]], ["'=SUM(A1), \"x\"", "'+1+1", "-3"]);
     assert_eq!(tellings[0]["fact"], "'-2+3");
+}
+
+#[test]
+fn names_come_out_of_every_file_as_they_went_in() {
+    let shell = Shell::new();
+    let names = ["<b>Zoë</b> & co", "O'Neil, \"Red\"", "李 明"];
+    let npc = |name: &str| {
+        format!(
+            "[[npc]]\nname = {name:?}\nat = [1, 1]\nmovement = 'stand'\ntraits = {{ 'a<b' = {name:?} }}\n"
+        )
+    };
+    shell.write("s.toml", &(names.map(npc).concat() + "[[event]]\nat = [1, 1]\nradius = 1"));
+    shell.ok("run s.toml --out run");
+    let column = |file: &str, column: &str| {
+        shell.table(file).iter().map(|row| row[column].clone()).collect::<std::collections::BTreeSet<_>>()
+    };
+    for (file, heading) in
+        [("run/npcs.csv", "name"), ("run/tellings.csv", "listener"), ("run/lines.csv", "speaker")]
+    {
+        assert!(column(file, heading).iter().eq(names), "{file}");
+    }
+    assert!(names.iter().all(|name| shell.read("run/transcript.txt").contains(&format!("{name}: "))));
+
+    // The graph, read back as the people and the ties of another run.
+    shell.write("again.toml", "duration = 0\nties.file = 'run/ties.graphml'");
+    assert_eq!(
+        shell.json("run again.toml --out again")["ties"],
+        serde_json::from_str::<Value>(&shell.read("run/summary.json")).unwrap()["ties"]
+    );
+    assert!(
+        column("again/npcs.csv", "name").iter().eq(names) && column("again/npcs.csv", "a<b").iter().eq(names)
+    );
+}
+
+#[test]
+fn the_default_lines_can_be_printed_edited_and_loaded() {
+    let shell = Shell::new();
+    shell.write("lines.csv", &shell.ok("lines").replace("My thoughts exactly.", "Ganz meine Meinung."));
+    let (_, _, script) = shell.run("run topics --for 5m --out run --transcript --set sheets.lines=lines.csv");
+    assert!(script.contains(": Ganz meine Meinung.\n") && script == shell.read("run/transcript.txt"));
+    let rows = shell.table("run/lines.csv");
+    assert!(rows.iter().all(|row| (row["line"] == "agree-1") == (row["text"] == "Ganz meine Meinung.")));
+    assert!(rows.iter().any(|row| row["line"].starts_with("like-") && row["about"] == "gravity"));
 }

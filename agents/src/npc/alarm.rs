@@ -38,17 +38,8 @@ impl Npc {
 
     pub(super) fn end_errand(&mut self, cx: &mut Cx<'_>) {
         let Some(errand) = self.errand.take() else { return };
-        let gait = match &self.routine.0 {
-            Gait::Stand => Gait::GoTo(errand.from),
-            Gait::Patrol { route, .. } => {
-                let distance = |stop: usize| cx.space().distance(errand.from, route[stop]);
-                let nearest = (0..route.len()).min_by(|&a, &b| distance(a).total_cmp(&distance(b)));
-                Gait::Patrol { route: route.clone(), next: nearest.unwrap_or(0) as u32 }
-            }
-            gait => gait.clone(),
-        };
         cx.cancel(Wait::Errand);
-        cx.order(Order::Gait(gait));
         cx.order(Order::Speed(self.routine.1));
+        self.resume_routine(errand.from, cx);
     }
 }

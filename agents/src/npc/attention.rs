@@ -29,11 +29,14 @@ impl Npc {
         let free = !self.conversation.as_ref().is_some_and(|conversation| conversation.has_begun);
         let at_ease = free && self.errand.is_none();
         let listens_from = if at_ease { self.rested.max(self.cooperativeness.full) } else { Tick::NEVER };
-        let has_news = at_ease && self.memory.has_news(now, rules.fading);
-        let speaks_from = if has_news { self.rested.max(self.assertiveness.full) } else { Tick::NEVER };
+        let has_news = rules.talk.weights.news > 0.0 && self.memory.has_news(now, rules.fading);
+        let would_speak = at_ease && (has_news || self.has_topics || self.has_questions(rules));
+        let speaks_from = if would_speak { self.rested.max(self.assertiveness.full) } else { Tick::NEVER };
 
         let look = looks::NPC.with(looks::GUARDIAN, self.guardian).with(looks::FREE, free);
-        let look = look.with(looks::OPEN, listens_from <= now);
+        let is_open =
+            listens_from <= now || self.conversation.as_ref().is_some_and(|talk| talk.has_room(&rules.talk));
+        let look = look.with(looks::OPEN, is_open).with(looks::showing(self.appearance), true);
         if look != self.shown.look {
             cx.order(Order::Look(look));
         }

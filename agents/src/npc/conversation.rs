@@ -1,15 +1,12 @@
-//! One side of a conversation: its stages, its tellings and how it ends.
-
-use std::sync::Arc;
+//! One side of a conversation: its stages, its turns and how it ends.
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use townsfolk_runtime::{NpcId, Order, Serial, Tick};
 use tracing::span::EnteredSpan;
 
-use super::learning::Source;
 use super::{Cx, Npc, Wait};
-use crate::{Fact, Letter, Outcome, Reason, Say, Side, Talk, counted};
+use crate::{Act, Letter, Move, Reason, Say, Side, Talk, counted};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Stage {
@@ -18,18 +15,22 @@ pub(super) enum Stage {
     /// The responder waits for the choice.
     Accepted,
     Speaking {
-        fact: Arc<Fact>,
-        hops: u16,
         since: Tick,
+        telling: u32,
     },
-    /// The speaker waits to learn whether the fact was new.
-    Told(Serial),
+    /// The speaker waits for the reply.
+    Told,
     Listening {
         since: Tick,
         telling: u32,
     },
     /// The responder waits for another turn, or the close.
     Between,
+    /// It has joined its partner's group.
+    Guest {
+        since: Tick,
+        telling: u32,
+    },
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -38,16 +39,34 @@ pub(super) struct Conversation {
     pub partner: NpcId,
     pub turn: u8,
     pub stage: Stage,
-    /// Whether a telling has begun. Until then both walk on, so a fruitless proposal costs no step.
+    /// Whether a turn has begun. Until then both walk on, so a fruitless proposal costs no step.
     pub has_begun: bool,
     pub is_urgent: bool,
-    /// What has been told, so that nobody tells it straight back.
-    pub told: SmallVec<[Serial; 2]>,
+    /// Whether the present turn is for anyone's ears.
+    pub is_public: bool,
+    /// The turns so far, the present one last, so that nothing is said straight back.
+    pub moves: SmallVec<[Move; 2]>,
+    /// The proposals of those who have joined, if this side opened it.
+    pub guests: Vec<Serial>,
+    /// The conversation that this side has joined as a guest.
+    pub group: Option<Serial>,
 }
 
 impl Conversation {
     pub fn new(id: Serial, partner: NpcId, stage: Stage, is_urgent: bool) -> Self {
-        Self { id, partner, turn: 0, stage, has_begun: false, is_urgent, told: SmallVec::new() }
+        let (moves, guests, group) = Default::default();
+        Self {
+            id,
+            partner,
+            turn: 0,
+            stage,
+            has_begun: false,
+            is_urgent,
+            is_public: false,
+            moves,
+            guests,
+            group,
+        }
     }
 
     /// Whether this side proposed it.
@@ -77,12 +96,16 @@ pub(super) fn say(to: NpcId, conversation: Serial, turn: u8, say: Say, cx: &mut 
 
 fn describe(say: &Say) -> String {
     match say {
-        Say::Propose(bid) => format!("proposes, with {} to offer", bid.offers.len()),
-        Say::Accept { offers, .. } => format!("accepts, with {} to offer", offers.len()),
+        Say::Propose(bid) => {
+            format!("proposes, with {} facts and {} topics", bid.hand.offers.len(), bid.hand.stances.len())
+        }
+        Say::Accept(answer) => format!("accepts, and would like {:?}", answer.picks),
         Say::Decline(reason) => format!("declines: {reason:?}"),
-        Say::Begin { fact, speaker, .. } => format!("chooses fact {fact}, told by the {speaker:?}"),
-        Say::Tell { fact, .. } => format!("has told fact {}", fact.id),
-        Say::Heard { new } => format!("has heard it, and it was {}", if *new { "new" } else { "not new" }),
+        Say::Begin { what, speaker, .. } => format!("chooses {what:?}, with the {speaker:?} to speak"),
+        Say::Tell(_) => "has told it".into(),
+        Say::Heard(reply) => format!("has heard it: {reply:?}"),
+        Say::Gather { group, .. } => format!("has a guest in {group}"),
+        Say::Relay { speaker, .. } => format!("passes on what {speaker} said"),
         Say::Close => "closes".into(),
     }
 }
@@ -100,7 +123,7 @@ impl Npc {
         }
     }
 
-    fn wait_in(&mut self, stage: Stage, ticks: u32, cx: &mut Cx<'_>) {
+    pub(super) fn wait_in(&mut self, stage: Stage, ticks: u32, cx: &mut Cx<'_>) {
         if let Some(conversation) = &mut self.conversation {
             conversation.stage = stage;
             cx.wake_at(Wait::Talk, cx.now().after(ticks));
@@ -119,37 +142,46 @@ impl Npc {
         else {
             return match said {
                 Say::Propose(bid) if turn == 0 && id.creator == from => self.consider(id, &bid, cx),
-                Say::Decline(_) | Say::Close | Say::Heard { .. } => {}
+                _ if self.hear_guest(id, &said, cx) => {}
+                Say::Decline(_) | Say::Close | Say::Heard(_) => {}
                 // The sender believes in a conversation that is over here. Free it at once.
                 _ => say(from, id, turn, Say::Close, cx),
             };
         };
+        let (is_joining, has_heard) = (current.turn == 0 && !current.has_begun, current.turn > 0);
         match (said, &current.stage) {
             (Say::Close, Stage::Between) => self.end(Ending::Completed, cx),
+            (Say::Close, Stage::Guest { .. }) if has_heard => self.end(Ending::Completed, cx),
             (Say::Close, _) => self.end(Ending::Interrupted, cx),
+            (Say::Gather { group, telling }, Stage::Proposed(_)) if is_joining => {
+                self.gather(group, telling, cx)
+            }
+            (Say::Gather { group, telling }, Stage::Guest { .. }) if turn >= current.turn => {
+                self.gather(group, telling, cx)
+            }
+            (Say::Relay { speaker, content }, Stage::Guest { .. }) => {
+                self.overhear(turn, speaker, content, cx)
+            }
             (Say::Propose(bid), Stage::Between) if turn == current.turn.wrapping_add(1) => {
                 current.turn = turn;
                 self.answer(&bid, cx);
             }
             _ if turn != current.turn => {}
             (Say::Decline(reason), Stage::Proposed(_)) => self.end(Ending::Declined(reason), cx),
-            (Say::Accept { wanted, offers }, &Stage::Proposed(asked)) => {
-                self.choose(wanted, &offers, asked, cx)
+            (Say::Accept(answer), &Stage::Proposed(asked)) => self.choose(&answer, asked, cx),
+            (Say::Begin { what, speaker, telling }, Stage::Accepted) => {
+                self.begin(what, speaker == Side::Responder, telling, cx)
             }
-            (Say::Begin { fact, speaker, telling }, Stage::Accepted) => {
-                self.begin(fact, speaker == Side::Responder, telling, cx);
-            }
-            (Say::Tell { fact, hops }, &Stage::Listening { since, telling }) => {
+            (Say::Tell(content), &Stage::Listening { since, telling }) => {
                 self.tire(since, telling, false, cx);
-                let source = Source::Told { speaker: from, hops, conversation: Some(id) };
-                let new = self.learn(fact, source, cx) == Outcome::New;
-                self.ask(Say::Heard { new }, Stage::Between, cx);
+                self.relay(from, &content, cx);
+                let reply = self.listen(from, content, cx);
+                self.ask(Say::Heard(reply), Stage::Between, cx);
                 self.next_turn(cx);
             }
-            (Say::Heard { new }, &Stage::Told(fact)) => {
-                if new || cx.rules().refresh_on_repeat {
-                    self.memory.refresh(fact, cx.now());
-                }
+            (Say::Heard(reply), Stage::Told) => {
+                let what = current.moves.last().copied();
+                what.into_iter().for_each(|what| self.take_reply(from, what, &reply, cx));
                 self.wait_in(Stage::Between, cx.rules().talk.timeout, cx);
                 self.next_turn(cx);
             }
@@ -157,47 +189,56 @@ impl Npc {
         }
     }
 
-    /// Stops walking, and speaks or listens for `telling` ticks.
-    pub(super) fn begin(&mut self, fact: Serial, speaks: bool, telling: u32, cx: &mut Cx<'_>) {
-        let Some(conversation) = &mut self.conversation else { return };
-        conversation.told.push(fact);
-        if !std::mem::replace(&mut conversation.has_begun, true) {
+    pub(super) fn halt(&mut self, cx: &mut Cx<'_>) {
+        if self
+            .conversation
+            .as_mut()
+            .is_some_and(|conversation| !std::mem::replace(&mut conversation.has_begun, true))
+        {
             cx.order(Order::Halt);
         }
-        let since = cx.now();
-        match self.memory.get(fact) {
-            _ if !speaks => {
-                self.wait_in(
-                    Stage::Listening { since, telling },
-                    telling.saturating_add(cx.rules().talk.timeout),
-                    cx,
-                );
-            }
-            Some(belief) => {
-                self.wait_in(
-                    Stage::Speaking { fact: belief.fact.clone(), hops: belief.hops, since },
-                    telling,
-                    cx,
-                );
-            }
-            // Something that it saw since the offer has pushed the fact out.
-            None => self.close(Ending::Interrupted, cx),
+    }
+
+    /// Stops walking, and speaks or listens for `telling` ticks.
+    pub(super) fn begin(&mut self, what: Move, speaks: bool, telling: u32, cx: &mut Cx<'_>) {
+        let Some(conversation) = &mut self.conversation else { return };
+        conversation.moves.push(what);
+        let (since, partner, is_first) = (cx.now(), conversation.partner, !conversation.has_begun);
+        if is_first {
+            self.remark(Act::Greet, partner, cx).record(cx);
+        }
+        self.halt(cx);
+        self.tell_guests(|group| Say::Gather { group, telling }, cx);
+        match speaks {
+            true => self.wait_in(Stage::Speaking { since, telling }, telling, cx),
+            false => self.wait_in(
+                Stage::Listening { since, telling },
+                telling.saturating_add(cx.rules().talk.timeout),
+                cx,
+            ),
         }
     }
 
     pub(super) fn wait_is_over(&mut self, cx: &mut Cx<'_>) {
         let Some(conversation) = &self.conversation else { return };
         let _span = span(conversation.id, cx);
-        let Stage::Speaking { ref fact, hops, since } = conversation.stage else {
+        let (Stage::Speaking { since, telling }, Some(&what)) =
+            (&conversation.stage, conversation.moves.last())
+        else {
             return self.close(Ending::TimedOut, cx);
         };
-        let (fact, id) = (fact.clone(), fact.id);
-        self.tire(since, fact.telling, true, cx);
-        self.ask(Say::Tell { fact, hops }, Stage::Told(id), cx);
+        let (since, telling) = (*since, *telling);
+        // What it has seen meanwhile may have pushed the fact out, or its trust may have faded.
+        let Some(content) = self.speak(conversation.partner, what, cx) else {
+            return self.close(Ending::Interrupted, cx);
+        };
+        self.tire(since, telling, true, cx);
+        self.relay(cx.id(), &content, cx);
+        self.ask(Say::Tell(content), Stage::Told, cx);
     }
 
     /// Drains the willingness that a telling of `ticks` used. Neither refills while it lasts.
-    fn tire(&mut self, since: Tick, ticks: u32, spoke: bool, cx: &Cx<'_>) {
+    pub(super) fn tire(&mut self, since: Tick, ticks: u32, spoke: bool, cx: &Cx<'_>) {
         let rules = &cx.rules().talk;
         let drained = rules.drain * ticks as f32;
         self.assertiveness.talk(since, cx.now(), if spoke { drained } else { 0.0 }, rules);
@@ -211,11 +252,17 @@ impl Npc {
     }
 
     pub(super) fn end(&mut self, ending: Ending, cx: &mut Cx<'_>) {
+        self.tell_guests(|_| Say::Close, cx);
+        if let Some(own) = self.conversation.as_ref().filter(|talk| talk.is_own() && talk.has_begun) {
+            self.remark(Act::Farewell, own.partner, cx).record(cx);
+        }
         let Some(conversation) = self.conversation.take() else { return };
         let now = cx.now();
         match conversation.stage {
             Stage::Speaking { since, .. } => self.tire(since, now.since(since), true, cx),
-            Stage::Listening { since, telling } => self.tire(since, now.since(since).min(telling), false, cx),
+            Stage::Listening { since, telling } | Stage::Guest { since, telling } => {
+                self.tire(since, now.since(since).min(telling), false, cx);
+            }
             _ => {}
         }
         let ending = if conversation.turn > 0 && matches!(ending, Ending::Declined(_)) {

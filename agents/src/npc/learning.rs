@@ -5,7 +5,7 @@ use std::sync::Arc;
 use townsfolk_runtime::{NpcId, Point, Serial, Tally, Tick};
 
 use super::{Cx, Npc};
-use crate::{Belief, Counters, Fact, Herald, Outcome, Rules, Scene, Story, Telling, counted};
+use crate::{Belief, Counters, Fact, Herald, Keeping, Kept, Outcome, Rules, Scene, Story, Telling, counted};
 
 /// A distance is held to 1/16,384 of a unit and a sight radius as an `f32`; the edge is in view.
 const EDGE: f64 = 1e-3;
@@ -14,12 +14,24 @@ const EDGE: f64 = 1e-3;
 #[derive(Clone, Copy)]
 pub(super) enum Source {
     Seen,
-    Told { speaker: NpcId, hops: u16, conversation: Option<Serial> },
+    Told { speaker: NpcId, hops: u8, conversation: Option<Serial> },
 }
 
 fn event<'a>(fact: &Fact, rules: &'a Rules) -> Option<(usize, &'a Counters)> {
     let Story::Event(number) = fact.story else { return None };
     Some((number as usize, rules.events.get(number as usize)?))
+}
+
+/// Counts the memories that were full, and tells whether the belief was kept.
+pub(super) fn count_caps(kept: Kept, cx: &mut Cx<'_>) -> bool {
+    for (was_full, cap) in
+        [(kept.short_was_full, counted::CAP_SHORT_TERM), (kept.long_was_full, counted::CAP_LONG_TERM)]
+    {
+        if was_full {
+            cx.count(cap);
+        }
+    }
+    kept.is_kept
 }
 
 impl Npc {
@@ -45,16 +57,23 @@ impl Npc {
             }
         };
         let event = event(&fact, rules);
-        let outcome = if self.memory.get(id).is_some() {
+        let outcome = if let Some(at) = self.memory.find(id) {
             // Seeing a thing again keeps it fresh, whatever a repeated telling does.
             if speaker.is_none() || rules.refresh_on_repeat {
-                self.memory.refresh(id, now);
+                self.memory.refresh(at, now);
+            }
+            if speaker.is_some() {
+                self.repeat(at, cx);
             }
             Outcome::Repeat
         } else {
-            let appeal = self.interests.appeal(&fact.tags);
-            let belief = Belief { fact, appeal, refreshed: now, source: speaker.unwrap_or(cx.id()), hops };
-            if self.memory.keep(belief, rules.fading) { Outcome::New } else { Outcome::Ignored }
+            let (appeal, is_lasting) = (self.interests.appeal(&fact.tags), fact.keeping != Keeping::Passing);
+            let belief = Belief::new(fact, appeal, now, speaker.unwrap_or(cx.id()), hops);
+            let kept = match rules.long_term.filter(|_| is_lasting) {
+                Some(long_term) => self.memory.keep_long(belief, long_term.size, rules.fading),
+                None => self.memory.keep(belief, rules.fading),
+            };
+            if count_caps(kept, cx) { Outcome::New } else { Outcome::Ignored }
         };
 
         match (outcome, speaker) {
@@ -70,8 +89,23 @@ impl Npc {
         {
             cx.count(&counters.reached);
         }
-        cx.record(Telling { told: now, speaker, story, fact: Some(id), hops, outcome, conversation });
+        cx.record(Telling {
+            told: now,
+            speaker,
+            story,
+            fact: Some(id),
+            hops: hops.into(),
+            outcome,
+            conversation,
+        });
         outcome
+    }
+
+    /// Strengthens the belief at `at`, which may move it.
+    pub(super) fn repeat(&mut self, at: usize, cx: &mut Cx<'_>) {
+        if self.memory.repeat(at, cx.rules().long_term) {
+            cx.count(counted::CAP_LONG_TERM);
+        }
     }
 
     fn believes_for_the_first_time(&mut self, event: usize) -> bool {
@@ -87,7 +121,7 @@ impl Npc {
     /// Counts this NPC once for each event that it holds, however many recurrences of it.
     pub(super) fn count_beliefs(&self, rules: &Rules, now: Tick, tally: &mut Tally) {
         let beliefs = self.memory.beliefs();
-        for (at, belief) in beliefs.iter().enumerate() {
+        for (at, belief) in beliefs.iter().enumerate().filter(|(_, belief)| belief.stance().is_none()) {
             let is_same = |other: &&Belief| other.fact.story == belief.fact.story;
             if let Some((_, counters)) = event(&belief.fact, rules)
                 && !beliefs[..at].iter().any(|other| is_same(&other))

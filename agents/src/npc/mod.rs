@@ -3,18 +3,24 @@
 mod alarm;
 mod attention;
 mod conversation;
+mod group;
 mod learning;
+mod moves;
 mod negotiation;
+mod outing;
+mod regard;
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
-use townsfolk_runtime::{Agent, Context, Gait, Input, Serial, Tally, Tick};
+use townsfolk_runtime::{Agent, Context, Gait, Input, NpcId, Point, Serial, Tally, Tick, prefetch};
 
 use self::alarm::Errand;
 use self::attention::Shown;
 use self::conversation::{Conversation, Ending};
+use self::moves::Business;
+use self::outing::Outing;
 use crate::willingness::Willingness;
-use crate::{Interests, Letter, Memory, Rules, counted};
+use crate::{Belief, Interests, Letter, Memory, PlaceId, Rules, Stance, Subject, Ties, counted};
 
 type Cx<'a> = Context<'a, Npc>;
 
@@ -37,6 +43,18 @@ pub struct Character {
     pub leaves: Tick,
     /// The gait and speed that its body starts with, and goes back to after an errand.
     pub routine: (Gait, f32),
+    /// Where it starts, and comes back to from a hangout.
+    pub home: Point,
+    /// The chance that it goes to a hangout on any day.
+    pub outings: f32,
+    /// Its visible traits, as [`crate::Observation::appearance`] numbers them.
+    pub appearance: u32,
+    /// Its own topics.
+    pub stances: Vec<Stance>,
+    /// What it asks about until it learns something.
+    pub wants: Vec<Subject>,
+    /// The items that it sells.
+    pub sells: Vec<u16>,
 }
 
 impl Default for Character {
@@ -50,6 +68,12 @@ impl Default for Character {
             guardian: false,
             leaves: Tick::NEVER,
             routine: (Gait::Stand, 1.0),
+            home: Point::default(),
+            outings: 1.0,
+            appearance: 0,
+            stances: Vec::new(),
+            wants: Vec::new(),
+            sells: Vec::new(),
         }
     }
 }
@@ -63,15 +87,23 @@ pub enum Wait {
     Ready,
     /// For the moment to give up an errand.
     Errand,
+    /// For the time to set out, to move about a hangout, or to go home.
+    Outing,
     /// For its departure.
     Leave,
 }
 
-/// A person of the town, with private beliefs that it tells to those it meets.
+/// A person of the town, with private beliefs and ties.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Npc {
     conversation: Option<Conversation>,
     memory: Memory,
+    ties: Ties,
+    has_topics: bool,
+    appearance: u32,
+    outing: Outing,
+    /// `None` for the many who neither want nor sell anything.
+    business: Option<Box<Business>>,
     assertiveness: Willingness,
     cooperativeness: Willingness,
     /// When its rest after the last conversation ends.
@@ -80,7 +112,9 @@ pub struct Npc {
     guardian: bool,
     errand: Option<Box<Errand>>,
     interests: Interests,
-    /// The last conversation, so that a second copy of its proposal does not reopen it.
+    /// The guests who have yet to answer its opinion. They may do so after the conversation has ended.
+    polled: Vec<Serial>,
+    /// The last conversation or refusal, so that a second copy of its proposal does not reopen it.
     last: Option<Serial>,
     /// A bit for each of the scenario's events that it has ever believed.
     believed: SmallVec<[u64; 2]>,
@@ -90,26 +124,53 @@ pub struct Npc {
 }
 
 impl Npc {
-    /// An NPC that knows nothing yet.
-    pub fn new(character: Character, rules: &Rules) -> Self {
-        let Character { interests, assertiveness, cooperativeness, memory, sight, guardian, leaves, routine } =
+    /// An NPC that knows nothing but its own topics.
+    pub fn new(id: NpcId, character: Character, rules: &Rules) -> Self {
+        let Character { interests, sight, guardian, leaves, routine, appearance, wants, sells, .. } =
             character;
+        let mut memory = Memory::new(character.memory);
+        for stance in character.stances {
+            // They are its own whatever the size of long-term memory, and with that switched off.
+            if let Some(topic) = rules.topics.topics.get(usize::from(stance.topic)) {
+                memory.keep_long(Belief::opinion(topic, stance, Tick(0), id, 0), usize::MAX, rules.fading);
+            }
+        }
         Self {
             conversation: None,
-            memory: Memory::new(memory),
-            assertiveness: Willingness::new(assertiveness, &rules.talk),
-            cooperativeness: Willingness::new(cooperativeness, &rules.talk),
+            has_topics: rules.talk.weights.topic > 0.0 && !memory.beliefs().is_empty(),
+            memory,
+            ties: Ties::default(),
+            appearance,
+            outing: Outing::new(character.home, character.outings),
+            business: (!wants.is_empty() || !sells.is_empty()).then(|| Box::new(Business { wants, sells })),
+            assertiveness: Willingness::new(character.assertiveness, &rules.talk),
+            cooperativeness: Willingness::new(character.cooperativeness, &rules.talk),
             rested: Tick(0),
             shown: Shown::default(),
             guardian,
             errand: None,
             interests,
+            polled: Vec::new(),
             last: None,
             believed: SmallVec::new(),
             sight,
             leaves,
             routine,
         }
+    }
+
+    fn start(&mut self, cx: &mut Cx<'_>) {
+        cx.wake_at(Wait::Leave, self.leaves);
+        for &(other, level) in cx.rules().starting_ties.get(&cx.id()).into_iter().flatten() {
+            self.shift_tie(other, level, PlaceId::NONE, cx);
+        }
+        self.open_shop(cx);
+        self.plan_outing(cx);
+    }
+
+    /// What it thinks of others.
+    pub fn ties(&self) -> &Ties {
+        &self.ties
     }
 
     /// What it believes.
@@ -131,7 +192,9 @@ impl Agent for Npc {
 
     fn handle(&mut self, input: Input<'_, Self>, cx: &mut Cx<'_>) {
         match input {
-            Input::Start => cx.wake_at(Wait::Leave, self.leaves),
+            Input::Start => self.start(cx),
+            Input::Arrived(_) => self.outing.arrive(),
+            Input::Timer(Wait::Outing) => self.go_on_with_outing(cx),
             Input::Contacts(others) => self.approach(others, cx),
             Input::Letter { from, letter: Letter::Talk(talk) } => self.hear(from, talk, cx),
             Input::Letter { from, letter: Letter::News(fact) } => self.hear_news(from, fact, cx),
@@ -153,6 +216,21 @@ impl Agent for Npc {
     fn census(&self, rules: &Rules, now: Tick, tally: &mut Tally) {
         tally.add(counted::OPEN, self.conversation.as_ref().is_some_and(Conversation::is_own).into());
         self.count_beliefs(rules, now, tally);
+        let mut ranks = [0; counted::TIES.len()];
+        self.ties
+            .iter(now, &rules.ties)
+            .for_each(|tie| ranks[rules.ties.rank(Some(tie.level)) as usize] += 1);
+        counted::TIES
+            .iter()
+            .zip(ranks)
+            .filter(|&(_, count)| count > 0)
+            .for_each(|(name, count)| tally.add(name, count));
+    }
+
+    #[inline]
+    fn prefetch(&self) {
+        prefetch(self.memory.beliefs());
+        self.ties.prefetch();
     }
 
     fn restored(&mut self, rules: &Rules) {

@@ -1,6 +1,9 @@
-//! The NPC against Saldanha's thesis, and its protocol against bad post.
+//! The NPC against its two papers, and its protocol against bad post.
 
 mod choice;
 mod meeting;
 mod memory;
 mod protocol;
+mod social;
+mod ties;
+mod topics;

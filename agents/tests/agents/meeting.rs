@@ -16,14 +16,7 @@ pub fn id(index: usize) -> NpcId {
 
 pub fn fact(number: u32, tags: &[(&str, f32)]) -> Arc<Fact> {
     let (id, story) = (Serial { creator: id(99), number }, Story::Own(number.to_string().into()));
-    Arc::new(Fact {
-        id,
-        story,
-        tags: Tags::new(tags.iter().copied()),
-        time: Tick(0),
-        place: None,
-        telling: 40,
-    })
+    Arc::new(Fact::plain(id, story, Tags::new(tags.iter().copied()), Tick(0), 40))
 }
 
 pub fn interests(weights: &[(&str, f32)]) -> Interests {
@@ -61,7 +54,7 @@ impl Meeting {
     pub fn new(characters: impl IntoIterator<Item = Character>, rules: Rules) -> Self {
         let rules = Arc::new(rules);
         let start = |(at, character)| {
-            Solo::start(id(at), Npc::new(character, &rules), rules.clone(), clock()).unwrap()
+            Solo::start(id(at), Npc::new(id(at), character, &rules), rules.clone(), clock()).unwrap()
         };
         let npcs = characters.into_iter().enumerate().map(start).collect();
         Self { npcs, now: 0, post: Vec::new(), sent: Vec::new(), postman: Box::new(|_| vec![1]) }
@@ -105,7 +98,11 @@ impl Meeting {
     /// Each telling that was made, as its speaker and the number of its fact.
     pub fn tellings(&self) -> Vec<(usize, u32)> {
         let told = |posted: &Posted| {
-            if let Say::Tell { fact, .. } = posted.say() { Some((posted.from, fact.id.number)) } else { None }
+            if let Say::Tell(Content::News(Tale { fact, .. })) = posted.say() {
+                Some((posted.from, fact.id.number))
+            } else {
+                None
+            }
         };
         self.sent.iter().filter_map(told).collect()
     }

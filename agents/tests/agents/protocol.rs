@@ -121,8 +121,7 @@ fn a_third_is_declined_as_busy() {
 #[test]
 fn an_acceptance_that_comes_after_the_timeout_leaves_both_free() {
     let mut meeting = proposing(Meeting::of(2));
-    meeting.postman =
-        Box::new(|posted| vec![if matches!(posted.say(), Say::Accept { .. }) { 55 } else { 1 }]);
+    meeting.postman = Box::new(|posted| vec![if matches!(posted.say(), Say::Accept(_)) { 55 } else { 1 }]);
     meeting.run_until(160);
     assert_eq!((meeting.tellings(), meeting.counted(counted::TIMED_OUT)), (vec![], 1));
     meeting.assert_all_free();
@@ -168,9 +167,10 @@ proptest! {
     fn whatever_is_lost_repeated_or_late_nobody_is_left_stuck(
         fates in prop::collection::vec(prop::collection::vec(prop_oneof![4 => 1..4u32, 1 => 1..90u32], 0..3), 1..60),
         contacts in prop::collection::vec((0..4usize, 1..4usize, 0..40u32), 1..60),
+        guests in 0..3usize,
     ) {
         let mut rules = Rules::thesis(clock());
-        (rules.talk.turns, rules.talk.drain) = (3, 0.0);
+        (rules.talk.turns, rules.talk.drain, rules.talk.guests) = (3, 0.0, guests);
         let mut meeting = Meeting::new(vec![Character::default(); 4], rules);
         (0..4).for_each(|who| meeting.learn(who, &news(who as u32)));
         let mut fates = fates.into_iter().cycle();
@@ -186,7 +186,7 @@ proptest! {
         // Nobody knows what nobody finished telling them.
         for (who, npc) in meeting.npcs.iter().enumerate() {
             for number in npc.agent().memory().beliefs().iter().map(|belief| belief.fact.id.number) {
-                let told = |posted: &crate::meeting::Posted| matches!(posted.say(), Say::Tell { fact, .. } if fact.id.number == number);
+                let told = |posted: &crate::meeting::Posted| matches!(posted.say(), Say::Tell(Content::News(Tale { fact, .. })) | Say::Relay { content: Content::News(Tale { fact, .. }), .. } if fact.id.number == number);
                 prop_assert!(number == who as u32 || meeting.sent.iter().any(|posted| posted.to == who && told(posted)));
             }
         }

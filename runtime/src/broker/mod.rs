@@ -15,7 +15,7 @@ use crate::layout::Layout;
 use crate::outbox::{Ask, Call, Change};
 use crate::percepts::{Dispatch, Nearest, Notice, Percepts};
 use crate::plan::Blueprint;
-use crate::{NpcId, Tick};
+use crate::{NpcId, Tally, Tick};
 
 /// What one broker sends to another after moving its bodies.
 #[derive(Default)]
@@ -43,6 +43,7 @@ pub(crate) struct Broker {
 impl Broker {
     pub fn new(blueprint: Arc<Blueprint>, layout: Layout, number: usize) -> Self {
         let mut region = Region::new(blueprint.physics, layout.regions, number);
+        region.pave(blueprint.junctions.clone());
         if number < layout.regions {
             // A little over an even share, for those who stray in and for the ghosts of the border.
             let share =
@@ -50,6 +51,15 @@ impl Broker {
             region.reserve(share + share / 16);
         }
         Self { blueprint, layout, region, calls: Vec::new() }
+    }
+
+    pub fn apply_all(&mut self, changes: &mut Vec<(NpcId, Change)>) {
+        let mut changes = changes.drain(..);
+        while !changes.as_slice().is_empty() {
+            self.region
+                .expect(changes.as_slice().iter().take(Region::EXPECTED).map(|change| change.0.into()));
+            changes.by_ref().take(Region::EXPECTED).for_each(|(id, change)| self.apply(id, change));
+        }
     }
 
     pub fn apply(&mut self, id: NpcId, change: Change) {
@@ -66,7 +76,7 @@ impl Broker {
 
     /// The first half of a tick: moves the bodies, and fills a frontier for each region.
     pub fn walk(&mut self, tick: Tick, frontiers: &mut [Frontier], dispatches: &mut [Dispatch]) {
-        if self.blueprint.trace.is_some() {
+        if self.blueprint.network.is_some() {
             return frontiers[0].calls.append(&mut self.calls);
         }
         let layout = &self.layout;
@@ -86,11 +96,17 @@ impl Broker {
     }
 
     /// The second half: empties the frontiers that came, and fills a dispatch for each thread.
-    pub fn sense(&mut self, tick: Tick, frontiers: &mut [Frontier], dispatches: &mut [Dispatch]) {
+    pub fn sense(
+        &mut self,
+        tick: Tick,
+        frontiers: &mut [Frontier],
+        dispatches: &mut [Dispatch],
+        tally: &mut Tally,
+    ) {
         let layout = &self.layout;
-        if let Some(trace) = &self.blueprint.trace {
+        if let Some(network) = &self.blueprint.network {
             replay::contacts(
-                trace,
+                network,
                 &self.region,
                 self.blueprint.setting.seed,
                 tick,
@@ -98,7 +114,7 @@ impl Broker {
             );
         } else {
             self.region.import(frontiers);
-            self.region.contacts(tick.0, reporter(dispatches, layout));
+            tally.add(Tally::CROWDED, self.region.contacts(tick.0, reporter(dispatches, layout)));
         }
         for frontier in frontiers {
             frontier.calls.drain(..).for_each(|call| self.answer(&call, tick, dispatches));
@@ -132,10 +148,10 @@ impl Broker {
                 visit(body);
             }
         };
-        match &self.blueprint.trace {
-            Some(trace) => {
-                replay::company(trace, &self.region, tick, call.id.creator, call.area.filter).for_each(visit)
-            }
+        match &self.blueprint.network {
+            Some(network) => replay::company(network, &self.region, tick, call.id.creator, call.area.filter)
+                .into_iter()
+                .for_each(visit),
             None => self.region.within(centre(call), call.area.radius, call.area.filter, visit),
         }
     }
@@ -151,8 +167,8 @@ impl Broker {
 
     /// The next tick at which this broker has work, if it is sent no changes after `tick`.
     pub fn next_due(&self, tick: Tick) -> Tick {
-        match &self.blueprint.trace {
-            Some(trace) => replay::next_due(trace, &self.region, tick),
+        match &self.blueprint.network {
+            Some(network) => replay::next_due(network, &self.region, tick),
             None => self.region.next_due(tick.0).map_or(Tick::NEVER, Tick),
         }
     }

@@ -1,9 +1,12 @@
-//! Contacts from a trace. They are a function of the tick, so there is nothing to store.
+//! Contacts from a trace or a graph. They are a function of the tick, so there is nothing to store.
 
 use townsfolk_spatial::{BodyId, Filter, Neighbour, Region, Report};
 
 use crate::trace::Meeting;
-use crate::{NpcId, Tick, Trace};
+use crate::{Network, NpcId, Tick, Trace};
+
+/// One agent, paired with each of the others that it is in contact with.
+type Star = [(NpcId, NpcId)];
 
 /// The first tick from `from` on at which a lasting meeting is told again to its side.
 fn reminder(trace: &Trace, region: &Region, meeting: &Meeting, from: Tick) -> Option<Tick> {
@@ -13,22 +16,26 @@ fn reminder(trace: &Trace, region: &Region, meeting: &Meeting, from: Tick) -> Op
     (tick.since(meeting.tick) < trace.interval).then_some(tick)
 }
 
+/// The first tick from `from` on at which an agent of a graph is told of its neighbours.
+fn turn(region: &Region, who: NpcId, from: Tick) -> Option<Tick> {
+    let subscription = region.subscription(who.into())?;
+    let is_entering = from == Tick(0) && subscription.report == Report::Entering;
+    if is_entering { Some(from) } else { subscription.next_period(who.0, from.0).map(Tick) }
+}
+
 pub(super) fn contacts(
-    trace: &Trace,
+    network: &Network,
     region: &Region,
     seed: u64,
     tick: Tick,
     mut report: impl FnMut(BodyId, &[Neighbour]),
 ) {
-    let is_told =
-        |meeting: &&Meeting| meeting.tick == tick || reminder(trace, region, meeting, tick) == Some(tick);
-    let pairs = sorted(trace.split(tick).0.iter().filter(is_told));
     let mut others = Vec::new();
-    for pairs in pairs.chunk_by(|a, b| a.0 == b.0) {
-        let who = pairs[0].0.into();
-        let Some(subscription) = region.subscription(who) else { continue };
+    let tell = |star: &Star| {
+        let who = star[0].0.into();
+        let Some(subscription) = region.subscription(who) else { return };
         others.clear();
-        others.extend(pairs.iter().filter_map(|&(_, other)| seen(region, other, subscription.filter)));
+        others.extend(seen(region, star, subscription.filter));
         let told = match subscription.report {
             Report::Nobody => &[],
             Report::One => Neighbour::pick(&others, who, seed, tick.0).map_or(&[][..], std::slice::from_ref),
@@ -37,25 +44,53 @@ pub(super) fn contacts(
         if !told.is_empty() {
             report(who, told);
         }
+    };
+    match network {
+        Network::Graph(graph) => {
+            graph.stars().filter(|star| turn(region, star[0].0, tick) == Some(tick)).for_each(tell)
+        }
+        Network::Trace(trace) => {
+            let is_told = |meeting: &&Meeting| {
+                meeting.tick == tick || reminder(trace, region, meeting, tick) == Some(tick)
+            };
+            sorted(trace.split(tick).0.iter().filter(is_told)).chunk_by(|a, b| a.0 == b.0).for_each(tell);
+        }
     }
 }
 
 /// Those who are in contact with `who` at `tick`.
 pub(super) fn company(
-    trace: &Trace,
+    network: &Network,
     region: &Region,
     tick: Tick,
     who: NpcId,
     filter: Filter,
-) -> impl Iterator<Item = Neighbour> {
-    let pairs = sorted(trace.split(tick).0.iter().filter(|meeting| meeting.who == who));
-    pairs.into_iter().filter_map(move |(_, other)| seen(region, other, filter))
+) -> Vec<Neighbour> {
+    match network {
+        Network::Graph(graph) => seen(region, graph.star(who), filter).collect(),
+        Network::Trace(trace) => {
+            seen(region, &sorted(trace.split(tick).0.iter().filter(|meeting| meeting.who == who)), filter)
+                .collect()
+        }
+    }
 }
 
-pub(super) fn next_due(trace: &Trace, region: &Region, tick: Tick) -> Tick {
-    let (lasting, later) = trace.split(tick);
-    let reminders = lasting.iter().filter_map(|meeting| reminder(trace, region, meeting, tick.after(1)));
-    reminders.chain(later.first().map(|meeting| meeting.tick)).min().unwrap_or(Tick::NEVER)
+pub(super) fn next_due(network: &Network, region: &Region, tick: Tick) -> Tick {
+    let next = match network {
+        Network::Graph(graph) => {
+            let mut turns = graph.stars().filter_map(|star| turn(region, star[0].0, tick.after(1)));
+            turns
+                .try_fold(Tick::NEVER, |next, turn| (turn > tick.after(1)).then_some(next.min(turn)))
+                .or(Some(tick.after(1)))
+        }
+        Network::Trace(trace) => {
+            let (lasting, later) = trace.split(tick);
+            let reminders =
+                lasting.iter().filter_map(|meeting| reminder(trace, region, meeting, tick.after(1)));
+            reminders.chain(later.first().map(|meeting| meeting.tick)).min()
+        }
+    };
+    next.unwrap_or(Tick::NEVER)
 }
 
 fn sorted<'a>(meetings: impl Iterator<Item = &'a Meeting>) -> Vec<(NpcId, NpcId)> {
@@ -65,6 +100,7 @@ fn sorted<'a>(meetings: impl Iterator<Item = &'a Meeting>) -> Vec<(NpcId, NpcId)
     pairs
 }
 
-fn seen(region: &Region, id: NpcId, filter: Filter) -> Option<Neighbour> {
-    region.find(id.into()).filter(|other| filter.passes(other.look))
+fn seen(region: &Region, star: &Star, filter: Filter) -> impl Iterator<Item = Neighbour> {
+    star.iter()
+        .filter_map(move |&(_, other)| region.find(other.into()).filter(|other| filter.passes(other.look)))
 }

@@ -14,7 +14,7 @@ use crate::outbox::{Change, Spawn};
 use crate::percepts::Dispatch;
 use crate::piece::{Part, Piece, decode};
 use crate::wheel::Wheel;
-use crate::{Error, NpcId, Tick};
+use crate::{Error, NpcId, Tally, Tick};
 
 pub(crate) struct BrokerActor {
     hall: Arc<Hall>,
@@ -168,7 +168,9 @@ impl BrokerActor {
 
         let (mut frontier, mut dispatch) = ([Frontier::default()], [Dispatch::new(hall.troupes.len())]);
         self.broker.walk(now, &mut frontier, &mut dispatch);
-        self.broker.sense(now, &mut frontier, &mut dispatch);
+        let mut tally = Tally::default();
+        self.broker.sense(now, &mut frontier, &mut dispatch, &mut tally);
+        hall.outbox(0).harvest.tally.merge(&tally);
         self.broker.pursue(&mut dispatch);
         self.due = self.broker.next_due(now);
         let [Dispatch { percepts, .. }] = dispatch;

@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
+use townsfolk_spatial::prefetch;
 
 use crate::mind::{Desk, Fate, Mind};
 use crate::{Agent, Input, NpcId};
 
-/// The most bytes of a mind that are fetched ahead.
-#[cfg(target_arch = "x86_64")]
-const PREFETCHED: usize = 512;
+/// How many wakes ahead a mind is fetched, and how many ahead what it points to.
+const AHEAD: [usize; 2] = [12, 4];
 
 /// Founders sit in an array. Spawned agents sit in a table, since ids are never reused and an
 /// array would grow with every agent that has ever been.
@@ -50,22 +50,18 @@ impl<A: Agent> Seats<A> {
         }
     }
 
-    /// Starts to fetch a mind that will be woken soon. Minds lie in order of id and are woken in
-    /// order of place, so in a large town each wake would otherwise wait for main memory.
+    /// Starts to fetch the minds that will be woken soon; `coming(n)` is the one `n` wakes from now.
+    /// In a large town each wake would otherwise wait for main memory, and more than once.
     #[inline(always)]
-    pub fn prefetch(&self, id: NpcId) {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(seat) = self.founders.get(self.seat(id)) {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            let (start, size) = (std::ptr::from_ref(seat).cast::<i8>(), size_of_val(seat).min(PREFETCHED));
-            for offset in (0..size).step_by(64).chain([size - 1]) {
-                // SAFETY: a prefetch reads nothing and cannot fault, and every x86-64 has SSE.
-                // Without it, waking a million spreaders takes over twice as long.
-                #[expect(unsafe_code)]
-                unsafe {
-                    _mm_prefetch::<_MM_HINT_T0>(start.wrapping_add(offset));
-                }
-            }
+    pub fn prefetch(&self, coming: impl Fn(usize) -> Option<NpcId>) {
+        let seat = |ahead: usize| self.founders.get(self.seat(coming(ahead)?));
+        seat(AHEAD[0]).into_iter().for_each(prefetch);
+        // A mind this small holds no pointer worth following.
+        if size_of::<A>() > size_of::<usize>()
+            && let Some(Some(mind)) = seat(AHEAD[1])
+        {
+            prefetch(mind.fittings.timers.as_slice());
+            mind.agent.prefetch();
         }
     }
 

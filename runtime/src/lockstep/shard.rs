@@ -21,9 +21,6 @@ use crate::plan::Blueprint;
 use crate::wheel::Wheel;
 use crate::{Agent, Error, Input, NpcId, Tick};
 
-/// How many wakes ahead a mind is fetched.
-const AHEAD: usize = 12;
-
 /// A `Vec<Envelope<A::Letter>>` for one kind `A`.
 pub(crate) type Bag = Box<dyn Any + Send>;
 
@@ -94,9 +91,7 @@ fn serve_letters<A: Agent>(
     let (mut receiver, mut served) = (NpcId(0), 0);
     let mut letters = inbox.drain(..);
     while let Some(Envelope { to, id, letter }) = letters.next() {
-        if let Some(soon) = letters.as_slice().get(AHEAD) {
-            seats.prefetch(soon.to);
-        }
+        seats.prefetch(|ahead| letters.as_slice().get(ahead).map(|envelope| envelope.to));
         (receiver, served) = (to, if to == receiver { served + 1 } else { 1 });
         if served > mailbox {
             desk.outbox.harvest.letters.dropped += 1;
@@ -159,9 +154,7 @@ impl<A: Agent> AnyShard for Shard<A> {
         serve_letters(&mut self.inbox, blueprint.mailbox, seats, desk);
         while let Some(due) = self.wheel.pop(now) {
             for (at, &id) in due.iter().enumerate() {
-                if let Some(&soon) = due.get(at + AHEAD) {
-                    seats.prefetch(soon);
-                }
+                seats.prefetch(|ahead| due.get(at + ahead).copied());
                 seats.wake(id, |mind| mind.ring(id, desk));
             }
         }
@@ -169,9 +162,7 @@ impl<A: Agent> AnyShard for Shard<A> {
         for percepts in dispatches.iter_mut().map(|dispatch| &mut dispatch.percepts[kind.id.index()]) {
             let mut rest = &percepts.contacts[..];
             for (at, &(id, count)) in percepts.met.iter().enumerate() {
-                if let Some(&(soon, _)) = percepts.met.get(at + AHEAD) {
-                    seats.prefetch(soon);
-                }
+                seats.prefetch(|ahead| percepts.met.get(at + ahead).map(|met| met.0));
                 let others;
                 (others, rest) = rest.split_at(count as usize);
                 seats.give(id, Input::Contacts(others), desk);

@@ -127,7 +127,7 @@ impl Worker {
             frontier_links.swap(frontiers)?;
         }
         if has_region {
-            self.broker.sense(now, frontiers, dispatches);
+            self.broker.sense(now, frontiers, dispatches, &mut self.outbox.harvest.tally);
         }
         dispatch_links.swap(dispatches)?;
         self.broker.pursue(dispatches);
@@ -187,7 +187,7 @@ impl Worker {
                 let is_read = shard.is_some_and(|shard| shard.receive_foreign(envelope));
                 self.outbox.harvest.letters.undeliverable += u64::from(!is_read);
             }
-            post.changes.drain(..).for_each(|(id, change)| self.broker.apply(id, change));
+            self.broker.apply_all(&mut post.changes);
             spawns.append(&mut post.spawns);
         }
         spawns.sort_unstable_by_key(|spawn| spawn.id);

@@ -65,7 +65,7 @@ fn a_plan_with_other_agents_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("save");
     saved(&path);
-    let mut later = Plan::new(1, clock(), Ground::Trace(Trace::new([], 1).into()));
+    let mut later = Plan::new(1, clock(), Ground::Network(Network::Graph(Graph::new([]).into())));
     later.add((), 3, |_, _, _| (LaterPuppet(0), None));
     for plan in [idle(4), later] {
         let error = World::resume(plan, ONE_THREAD, Checkpoint::open(&path).unwrap()).err().unwrap();

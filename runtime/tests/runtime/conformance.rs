@@ -30,6 +30,8 @@ on_every_host! {
     a_flood_is_shed_and_counted,
     quiet_time_is_free,
     a_trace_announces_each_contact_once_and_it_lasts,
+    a_graph_is_a_contact_that_never_ends,
+    a_crowd_is_counted_when_it_is_sampled,
     a_checkpoint_keeps_timers_letters_signals_and_newcomers,
     endless_letters_do_not_stop_the_clock,
 }
@@ -243,22 +245,44 @@ fn a_trace_announces_each_contact_once_and_it_lasts(host: Host) {
         .map(|(tick, a, b)| (Tick(tick), id(a), id(b)));
     let wishes = [Subscription::all(), Subscription::entering().every(10), Subscription::NOBODY];
     let bodies = wishes.map(|wish| at(0.0, 0.0).subscribed(wish)).to_vec();
-    let plan = plan_on(Ground::Trace(Arc::new(Trace::new(rows, 20))), bodies, |_, input, cx| match input {
-        Input::Start if me(cx) == 2 => {
-            [(0, 900_018), (1, 900_019)].into_iter().for_each(|(t, at)| cx.wake_at(t, Tick(at)))
-        }
-        Input::Timer(_) => drop(cx.survey(Area::here(0.0), 9)),
-        Input::Contacts(others) | Input::Survey { found: others, .. } => {
-            cx.record(format!("{:?} at {}", indexes(others), cx.now().0));
-        }
-        _ => {}
-    });
+    let plan =
+        plan_on(Ground::Network(Network::Trace(Arc::new(Trace::new(rows, 20)))), bodies, |_, input, cx| {
+            match input {
+                Input::Start if me(cx) == 2 => {
+                    [(0, 900_018), (1, 900_019)].into_iter().for_each(|(t, at)| cx.wake_at(t, Tick(at)))
+                }
+                Input::Timer(_) => drop(cx.survey(Area::here(0.0), 9)),
+                Input::Contacts(others) | Input::Survey { found: others, .. } => {
+                    cx.record(format!("{:?} at {}", indexes(others), cx.now().0));
+                }
+                _ => {}
+            }
+        });
     let once = ["0: [1] at 0", "0: [1, 2] at 900000"];
     let again = ["0", "1", "11", "900000", "900001", "900011"].map(|tick| format!("1: [0] at {tick}"));
     let surveyed = ["2: [0] at 900019", "2: [] at 900020"];
     let expected: Vec<&str> =
         once.into_iter().chain(again.iter().map(String::as_str)).chain(surveyed).collect();
     assert_eq!(said(&mut run(plan, host, 1_000_000)), expected);
+}
+
+fn a_graph_is_a_contact_that_never_ends(host: Host) {
+    let graph = Graph::new([(id(0), id(1)), (id(2), id(0)), (id(1), id(0))]);
+    let wishes = [Subscription::entering(), Subscription::all().every(1000), Subscription::NOBODY];
+    let bodies = wishes.map(|wish| at(0.0, 0.0).subscribed(wish)).to_vec();
+    let plan = plan_on(Ground::Network(Network::Graph(graph.into())), bodies, |_, input, cx| {
+        if let Input::Contacts(others) = input {
+            cx.record(format!("{:?} at {}", indexes(others), cx.now().0));
+        }
+    });
+    assert_eq!(said(&mut run(plan, host, 2000)), ["0: [1, 2] at 0", "1: [0] at 1", "1: [0] at 1001"]);
+}
+
+fn a_crowd_is_counted_when_it_is_sampled(host: Host) {
+    for (size, sampled) in [(33, 0), (34, 34 * 3), (300, 300 * 3)] {
+        let plan = plan(vec![at(30.0, 30.0).subscribed(Subscription::one()); size], |_, _, _| {});
+        assert_eq!(run(plan, host, 2).tally().unwrap().get(Tally::CROWDED), sampled);
+    }
 }
 
 fn a_checkpoint_keeps_timers_letters_signals_and_newcomers(host: Host) {

@@ -5,6 +5,7 @@ use serde::Deserialize;
 use toml::Value;
 
 use super::key_type;
+use super::social::Secrecy;
 use super::values::{Distance, Limit, Name, Names, Place, Span, Weight, refusal};
 use super::weights::ByTag;
 
@@ -37,6 +38,16 @@ pub(crate) struct EventKeys {
     pub to: Option<Names>,
     /// How long it takes to tell. By default 4 seconds.
     pub telling: Option<Span>,
+    /// Whom it is about. Those who ask after them may be told it.
+    pub about: Option<Name>,
+    /// The item that is at this event's place. Those who ask for it may be told.
+    pub item: Option<Name>,
+    /// Makes it a secret, told only to one who is at least this to the teller. True means "friend".
+    pub secret: Option<Secrecy>,
+    /// Makes it go straight to long-term memory.
+    pub significant: bool,
+    /// Makes it go there and never be forgotten.
+    pub pinned: bool,
 }
 
 #[derive(Clone, Copy)]

@@ -1,5 +1,6 @@
 //! The top level of a scenario, and its tables of rules.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use schemars::JsonSchema;
@@ -7,7 +8,11 @@ use serde::{Deserialize, Serialize};
 use townsfolk_runtime::Plan;
 
 use super::event::EventKeys;
+use super::social::{
+    HangoutsKeys, JunctionKeys, LineKeys, PlaceKeys, SheetsKeys, TiesKeys, TopicKeys, TopicsKeys, TraitKeys,
+};
 use super::values::{Chance, Count, Distance, Extent, Few, Limit, Names, Pair, Seed, Span, Weight};
+use crate::society::Preset;
 
 /// The version of the scenario format that this release writes.
 pub(crate) const FORMAT: i64 = 1;
@@ -29,6 +34,14 @@ pub(crate) struct File {
     pub npcs: Option<Count>,
     /// How many letters may wait for one agent. More are dropped, and counted.
     pub mailbox: Limit,
+    /// Which mechanisms are on, where their own switches do not say: "none", "news" (Saldanha),
+    /// "gossip" (with Perrie and Li), or "all" (with what makes communities).
+    pub preset: Preset,
+    /// A trait by which the summary breaks down conversations, topics and ties, and measures the
+    /// communities of friends.
+    pub compare: Option<String>,
+    /// The length of a day.
+    pub day_length: Span,
     /// Where contacts come from.
     pub space: SpaceKeys,
     /// How NPCs remember.
@@ -42,6 +55,29 @@ pub(crate) struct File {
     /// Something that happens, and becomes news.
     #[serde(skip_serializing)]
     pub event: Vec<EventKeys>,
+    /// How ties form and fade, and those that NPCs start with.
+    pub ties: TiesKeys,
+    /// How NPCs talk of topics.
+    pub topics: TopicsKeys,
+    /// When and how NPCs gather.
+    pub hangouts: HangoutsKeys,
+    /// A writer's spreadsheets.
+    pub sheets: SheetsKeys,
+    /// The traits that NPCs can see in one another, each in a table of its own: [traits.gender].
+    #[serde(skip_serializing)]
+    pub traits: BTreeMap<String, TraitKeys>,
+    /// Something to have an opinion of. With none, NPCs have everyday ones.
+    #[serde(skip_serializing)]
+    pub topic: Vec<TopicKeys>,
+    /// A named place.
+    #[serde(skip_serializing)]
+    pub place: Vec<PlaceKeys>,
+    /// A point at which those who walk the streets may turn.
+    #[serde(skip_serializing)]
+    pub junction: Vec<JunctionKeys>,
+    /// A line of dialogue. It takes the place of the default lines that have the same `when`.
+    #[serde(skip_serializing)]
+    pub line: Vec<LineKeys>,
 }
 
 impl Default for File {
@@ -60,6 +96,18 @@ impl Default for File {
             news: NewsKeys::default(),
             spread: None,
             event: Vec::new(),
+            preset: Preset::All,
+            compare: None,
+            day_length: Span::seconds(86_400),
+            ties: TiesKeys::default(),
+            topics: TopicsKeys::default(),
+            hangouts: HangoutsKeys::default(),
+            sheets: SheetsKeys::default(),
+            traits: BTreeMap::new(),
+            topic: Vec::new(),
+            place: Vec::new(),
+            junction: Vec::new(),
+            line: Vec::new(),
         }
     }
 }
@@ -75,6 +123,10 @@ pub(crate) struct SpaceKeys {
     pub contact_radius: Distance,
     /// The most bodies that one notices in a tick. In a thicker crowd it notices a fair sample.
     pub crowd: Limit,
+    /// Lays a grid of streets this far apart, for those whose movement is "junctions".
+    pub streets: Option<Extent>,
+    /// A graph whose edges are lasting contacts, in place of movement: an edge list, CSV, GML or GraphML.
+    pub graph: Option<String>,
     /// A file of recorded contacts, with rows of time, person, person, to use in place of movement.
     pub contacts: Option<String>,
     /// What the columns of that file are, if its header does not say: "time", "i" and "j" in any order.
@@ -92,6 +144,8 @@ impl Default for SpaceKeys {
             wrap: false,
             contact_radius: Distance(2.56),
             crowd: Limit(32),
+            streets: None,
+            graph: None,
             contacts: None,
             columns: None,
             time_unit: Span::seconds(1),
@@ -109,6 +163,15 @@ pub(crate) enum Lasts {
 }
 
 impl Lasts {
+    /// The time in which a friendship that is left alone fades by a factor of e.
+    pub fn tie_fade(self) -> Span {
+        Span::seconds(match self {
+            Self::Minutes => 3 * 3600,
+            Self::Days => 30 * 24 * 3600,
+            Self::Months => 365 * 24 * 3600,
+        })
+    }
+
     /// Untold news dies after 9.2 of these: 5 minutes, 2.3 days or 64 days.
     pub fn fade(self) -> Span {
         Span::seconds(match self {
@@ -122,17 +185,30 @@ impl Lasts {
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default, expecting = "a table, written [memory]")]
 pub(crate) struct MemoryKeys {
-    /// How many beliefs an NPC has room for.
+    /// How many short-term beliefs an NPC has room for.
     pub size: Few,
-    /// How long untold news lives. By default minutes, or days on a trace.
+    /// The time scale of untold news and of ties. By default minutes, or days on a trace.
     pub lasts: Option<Lasts>,
     /// The time in which freshness falls by a factor of e, or "never". It overrides `lasts`.
     pub fade: Option<Span>,
+    /// Whether beliefs pass into long-term memory.
+    pub long_term: Option<bool>,
+    /// How many beliefs that holds.
+    pub long_size: Few,
+    /// A belief's strength starts at 1 and doubles with each repetition. At this strength it passes.
+    pub threshold: Weight,
 }
 
 impl Default for MemoryKeys {
     fn default() -> Self {
-        Self { size: Few(8), lasts: None, fade: None }
+        Self {
+            size: Few(8),
+            lasts: None,
+            fade: None,
+            long_term: None,
+            long_size: Few(32),
+            threshold: Weight(8.0),
+        }
     }
 }
 
@@ -147,22 +223,83 @@ pub(crate) struct TalkKeys {
     pub cooldown: Span,
     /// The longest wait for an answer.
     pub timeout: Span,
-    /// How often an NPC with news looks again at those who stay near, or "never".
+    /// How often an NPC with something to say looks again at those who stay near, or "never".
     pub again: Span,
-    /// The most tellings in one conversation.
+    /// The most turns in one conversation.
     pub turns: Few,
+    /// How long a turn takes that is not news.
+    pub chat: Span,
+    /// Whether NPCs tire of speaking and listening.
+    pub willingness: Option<bool>,
+    /// Whether an NPC looks another over before it speaks.
+    pub observation: Option<bool>,
+    /// Whether NPCs ask about people and items.
+    pub questions: Option<bool>,
+    /// Whether others may join a conversation.
+    pub groups: Option<bool>,
+    /// How many may.
+    pub guests: Few,
+    /// The weights by which a turn is drawn from the moves that both sides accept.
+    pub weights: WeightsKeys,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(crate) struct WeightsKeys {
+    /// The best telling, when it is new to the listener.
+    pub news: Weight,
+    /// The best telling, when it is not.
+    pub old_news: Weight,
+    /// A topic.
+    pub topic: Weight,
+    /// A question about an acquaintance.
+    pub question: Weight,
+    /// A word to a friend about a third person.
+    pub mention: Weight,
+}
+
+impl Default for WeightsKeys {
+    fn default() -> Self {
+        Self {
+            news: Weight(50.0),
+            old_news: Weight(2.0),
+            topic: Weight(10.0),
+            question: Weight(0.5),
+            mention: Weight(2.0),
+        }
+    }
 }
 
 impl Default for TalkKeys {
     fn default() -> Self {
         let (cooldown, timeout, again) = (Span::seconds(2), Span::seconds(5), Span::seconds(10));
-        Self { refill: Weight(0.2), drain: Weight(0.2), cooldown, timeout, again, turns: Few(4) }
+        Self {
+            refill: Weight(0.2),
+            drain: Weight(0.2),
+            cooldown,
+            timeout,
+            again,
+            turns: Few(4),
+            chat: Span::seconds(4),
+            willingness: None,
+            observation: None,
+            questions: None,
+            groups: None,
+            guests: Few(4),
+            weights: WeightsKeys::default(),
+        }
     }
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default, expecting = "a table, written [news]")]
 pub(crate) struct NewsKeys {
+    /// Whether NPCs pass on news.
+    pub enabled: Option<bool>,
+    /// Whether witnesses of an alarm run to a guardian.
+    pub alarms: Option<bool>,
+    /// Whether a secret goes only to the trusted. With false it is ordinary news.
+    pub secrets: Option<bool>,
     /// The tag that interests everyone in full.
     pub common_tag: String,
     /// Whether telling what the listener already knows refreshes both copies.
@@ -180,6 +317,9 @@ pub(crate) struct NewsKeys {
 impl Default for NewsKeys {
     fn default() -> Self {
         Self {
+            enabled: None,
+            alarms: None,
+            secrets: None,
             common_tag: "everyone".into(),
             refresh_on_repeat: false,
             sight: Distance(4.0),

@@ -22,7 +22,7 @@ pub(crate) struct Person {
     pub area: Option<[Place; 2]>,
     /// Units a second. By default 1.
     pub speed: Option<Draw<Distance>>,
-    /// Whether it wanders or stands, if it has no other movement. By default it wanders.
+    /// Whether it wanders, stands or walks the streets from junction to junction, if it has no other movement. By default it wanders.
     pub movement: Option<Movement>,
     /// The largest turn of a wanderer in a second, in radians. By default 0.5.
     pub turn: Option<Weight>,
@@ -34,7 +34,7 @@ pub(crate) struct Person {
     pub go_to: Option<Place>,
     /// The name of an agent that it follows.
     pub follow: Option<Name>,
-    /// Labels for the table of NPCs. Each is a value, a list to choose from, a table of values with
+    /// Labels, which [traits] can make visible and topics can follow. Each is a value, a list to choose from, a table of values with
     /// their weights, or a distribution.
     pub traits: BTreeMap<String, Trait>,
 }
@@ -44,6 +44,7 @@ pub(crate) struct Person {
 pub(crate) enum Movement {
     Wander,
     Stand,
+    Junctions,
 }
 
 /// What a population has beyond a person.

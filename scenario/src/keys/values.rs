@@ -68,6 +68,7 @@ bounded! {
     pub Weight(f64): "a number", "number", 0.0, 1e9;
     pub(crate) Extent(f64): "a length", "number", 0.01, Length::MAX_UNITS;
     pub(crate) Real(f64): "a number", "number", -1e15, 1e15;
+    pub(crate) Level(f64): "a level", "number", -100.0, 100.0;
     pub(crate) Count(u32): "a whole number", "integer", 0.0, 1e8;
     pub(crate) Limit(u32): "a whole number", "integer", 1.0, 1e6;
     pub(crate) Few(u8): "a whole number", "integer", 1.0, 255.0;

@@ -1,12 +1,17 @@
-//! The NPC's keys, and its rules from the tables `[memory]`, `[talk]` and `[news]`.
+//! The NPC's keys, and its rules from the tables of a scenario.
+
+use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use townsfolk_agents::{AlarmRules, Character, Counters, Fading, Interests, Npc, Rules, Tag, TalkRules};
+use townsfolk_agents::{AlarmRules, Character, Counters, Fading, Interests, LongTerm, MoveWeights};
+use townsfolk_agents::{Npc, Rules, Subject, Tag, TalkRules, TopicRules};
 use townsfolk_runtime::Tick;
 
-use crate::keys::values::Few;
+use crate::keys::social::Standing;
+use crate::keys::values::{Few, Names};
 use crate::keys::weights::ByTag;
+use crate::society::Mechanism;
 use crate::{Birth, Chance, Distance, Draw, Kind, NoKeys, Problem, Span, Town, Weight};
 
 /// The longest chain of letters that an NPC waits for takes three ticks.
@@ -30,20 +35,67 @@ pub struct NpcKeys {
     guardian: bool,
     /// When it leaves the world for good.
     leaves: Option<Span>,
+    /// The topics that it likes. With this or `dislikes` it starts with no others.
+    pub(crate) likes: Option<Names>,
+    /// The topics that it dislikes.
+    pub(crate) dislikes: Option<Names>,
+    /// Its starting ties, by name: a level from -100 to 100, or a rank such as "close friend".
+    pub(crate) ties: BTreeMap<String, Standing>,
+    /// People whom it asks about until it learns something.
+    pub(crate) asks_about: Names,
+    /// Items that it asks for until it learns where they are.
+    pub(crate) wants: Names,
+    /// Items that it sells, where it starts.
+    pub(crate) sells: Names,
+    /// The chance that it goes to a hangout on any day. By default 1.
+    outings: Draw<Chance>,
 }
 
 impl Default for NpcKeys {
     fn default() -> Self {
-        let [assertiveness, cooperativeness] = [const { Draw::uniform(0.2, 0.8) }; 2];
+        let (interests, memory_size, sight, guardian, leaves, likes, dislikes) = Default::default();
+        let (ties, asks_about, wants, sells) = Default::default();
         Self {
-            interests: None,
-            assertiveness,
-            cooperativeness,
-            memory_size: None,
-            sight: None,
-            guardian: false,
-            leaves: None,
+            assertiveness: Draw::uniform(0.2, 0.8),
+            cooperativeness: Draw::uniform(0.2, 0.8),
+            outings: Draw::fixed(1.0),
+            interests,
+            memory_size,
+            sight,
+            guardian,
+            leaves,
+            likes,
+            dislikes,
+            ties,
+            asks_about,
+            wants,
+            sells,
         }
+    }
+}
+
+fn talk_rules(town: &Town) -> TalkRules {
+    let (file, clock, talk) = (&town.file, town.clock, &town.file.talk);
+    let (ticks, per_tick) =
+        (|span: Span| span.tick(clock).0, |rate: Weight| (rate.0 * clock.tick_seconds()) as f32);
+    let weight = |weight: Weight, is_on: bool| if is_on { weight.0 as f32 } else { 0.0 };
+    let mentions = file.has(Mechanism::Introductions) || file.has(Mechanism::Impressions);
+    TalkRules {
+        refill: if file.has(Mechanism::Willingness) { per_tick(talk.refill) } else { f32::INFINITY },
+        drain: per_tick(talk.drain),
+        cooldown: ticks(talk.cooldown),
+        timeout: ticks(talk.timeout).max(SHORTEST_TIMEOUT),
+        again: if talk.again == Span::NEVER { 0 } else { ticks(talk.again).max(1) as u16 },
+        turns: talk.turns.0,
+        chat: ticks(talk.chat),
+        guests: if file.has(Mechanism::Groups) { talk.guests.0.into() } else { 0 },
+        weights: MoveWeights {
+            news: weight(talk.weights.news, file.has(Mechanism::News)),
+            old_news: weight(talk.weights.old_news, file.has(Mechanism::News)),
+            topic: weight(talk.weights.topic, file.has(Mechanism::Topics)),
+            question: weight(talk.weights.question, file.has(Mechanism::Questions)),
+            mention: weight(talk.weights.mention, mentions),
+        },
     }
 }
 
@@ -52,33 +104,37 @@ impl Kind for Npc {
     type Settings = NoKeys;
 
     fn rules(_: NoKeys, town: &Town) -> Result<Rules, Problem> {
-        let (clock, talk, news) = (town.clock, &town.file.talk, &town.file.news);
-        let (ticks, per_tick) =
-            (|span: Span| span.tick(clock).0, |rate: Weight| (rate.0 * clock.tick_seconds()) as f32);
-        let talk = TalkRules {
-            refill: per_tick(talk.refill),
-            drain: per_tick(talk.drain),
-            cooldown: ticks(talk.cooldown),
-            timeout: ticks(talk.timeout).max(SHORTEST_TIMEOUT),
-            again: if talk.again == Span::NEVER { 0 } else { ticks(talk.again).max(1) as u16 },
-            turns: talk.turns.0,
-        };
+        let (file, society, news) = (&town.file, &town.society, &town.file.news);
         let (range, haste) = (news.alarm_range.0 as f32, news.alarm_haste.0 as f32);
-        let alarm = AlarmRules { range, haste, patience: ticks(news.alarm_patience) };
-        let mut rules = Rules::new(Fading::new(town.fade().in_ticks(clock)), talk, alarm);
+        let long_term =
+            LongTerm { size: file.memory.long_size.0.into(), threshold: file.memory.threshold.0 as f32 };
+        let adoption = if file.has(Mechanism::Adoption) { file.topics.adopt_chance.0 as f32 } else { 0.0 };
+        let mut rules = Rules::thesis(town.clock);
+        rules.fading = Fading::new(town.fade().in_ticks(town.clock));
+        rules.long_term = file.has(Mechanism::LongTerm).then_some(long_term);
         rules.refresh_on_repeat = news.refresh_on_repeat;
+        rules.talk = talk_rules(town);
+        rules.alarm = AlarmRules { range, haste, patience: news.alarm_patience.tick(town.clock).0 };
+        rules.observation = file.has(Mechanism::Observation).then(|| society.visible.observation.clone());
+        rules.topics = TopicRules { topics: society.topics.rules(), adoption };
+        rules.ties = town.tie_rules();
+        rules.starting_ties = society.starting_ties.clone();
+        rules.hangouts = society.places.rules(town);
         rules.events = town.events.iter().map(|event| Counters::new(&event.name)).collect();
         Ok(rules)
     }
 
     fn create(keys: &NpcKeys, rules: &Rules, birth: &mut Birth<'_>) -> Self {
-        let (town, rng) = (birth.town, &mut *birth.rng);
+        let (town, society, rng) = (birth.town, &birth.town.society, &mut *birth.rng);
         let interests = match &keys.interests {
             Some(ByTag(tags)) => {
                 Interests::new(tags.iter().map(|(tag, weight)| (Tag::new(tag), weight.draw(rng) as f32)))
             }
             None => Interests::even(town.tags),
         };
+        let people =
+            keys.asks_about.0.iter().filter_map(|name| town.roster.find(&name.0).ok()).map(Subject::Person);
+        let has_topics = town.file.has(Mechanism::Topics);
         let character = Character {
             interests,
             assertiveness: keys.assertiveness.draw(rng) as f32,
@@ -91,7 +147,23 @@ impl Kind for Npc {
             guardian: keys.guardian,
             leaves: keys.leaves.map_or(Tick::NEVER, |leaves| leaves.tick(town.clock)),
             routine: (birth.body.gait.clone(), birth.body.speed),
+            home: birth.body.at,
+            outings: keys.outings.draw(rng) as f32,
+            appearance: society.visible.appearance(birth.id, &town.roster),
+            stances: if has_topics {
+                society.topics.stances(keys, birth.id, &town.roster, rng)
+            } else {
+                Vec::new()
+            },
+            wants: keys
+                .wants
+                .0
+                .iter()
+                .map(|item| Subject::Item(society.item(&item.0)))
+                .chain(people)
+                .collect(),
+            sells: keys.sells.0.iter().map(|item| society.item(&item.0)).collect(),
         };
-        Self::new(character, rules)
+        Self::new(birth.id, character, rules)
     }
 }

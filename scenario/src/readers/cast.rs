@@ -13,11 +13,20 @@ const MOVEMENTS: &[&str] = &["movement", "patrol", "roam", "go_to", "follow"];
 const ADD_HEADER: &str =
     "add a header row, such as `name,x,y`, or list the columns in the population's `columns`";
 
+/// How the cells of a column are read.
+#[derive(Clone, Copy, PartialEq)]
+enum Cells {
+    Text,
+    /// Names between commas or semicolons, or a list as TOML has it.
+    Names,
+    Values,
+}
+
 /// What a column says.
 #[derive(Clone, PartialEq)]
 enum Column {
-    /// The key at this path, and whether its cells are always text.
-    Key(Vec<String>, bool),
+    /// The key at this path.
+    Key(Vec<String>, Cells),
     /// One coordinate of `at`.
     Coordinate(usize),
     /// The row number that pandas and R write under an empty heading.
@@ -26,7 +35,7 @@ enum Column {
 
 impl Column {
     fn text(path: &[&str]) -> Self {
-        Self::Key(path.iter().map(|&step| step.to_owned()).collect(), true)
+        Self::Key(path.iter().map(|&step| step.to_owned()).collect(), Cells::Text)
     }
 
     /// A heading that is no key is a trait, unless it is likely a slip for a key.
@@ -43,16 +52,25 @@ impl Column {
             _ if whole.is_empty() => Self::Unheaded,
             _ if whole == "x" || whole == "y" => Self::Coordinate((whole == "y").into()),
             Some(schema) => {
-                let is_text = is_text(schema) || first == "traits" || first == "follow";
+                let cells = match first.as_str() {
+                    "traits" | "follow" => Cells::Text,
+                    _ if is_text(schema) => Cells::Text,
+                    _ if schema["items"]["type"][0] == "string" => Cells::Names,
+                    _ => Cells::Values,
+                };
                 Self::Key(
-                    [first].into_iter().chain(rest.map(|rest| rest.trim().to_lowercase())).collect(),
-                    is_text,
+                    [first.clone()]
+                        .into_iter()
+                        .chain(rest.map(|rest| {
+                            if first == "ties" { rest.trim().into() } else { rest.trim().to_lowercase() }
+                        }))
+                        .collect(),
+                    cells,
                 )
             }
             None => match known.keys().find(is_slip) {
                 Some(meant) => {
-                    let help =
-                        format!("did you mean `{meant}`? For a trait of this name, write `traits.{whole}`");
+                    let help = format!("did you mean `{meant}`? If not, head it `traits.{whole}`");
                     return Err(Problem::new(format_args!("unknown column `{heading}`")).help(help));
                 }
                 None => Self::text(&["traits", &whole]),
@@ -103,6 +121,10 @@ fn sniff<'a>(name: &'a str, text: &'a str, known: &Properties) -> (Table<'a>, Op
         width > 1 && (!table.is_spaced() || rows.iter().skip(1).all(|row| row.cells.len() == width))
     };
     (Table::readings(name, text).find(is_cut).unwrap_or(Table::column(name, text)), None)
+}
+
+pub(crate) fn has_header(name: &str, text: &str, known: &Properties) -> bool {
+    sniff(name, text, known).1.is_some()
 }
 
 /// The headings of a file that has none: a name, a place if two numbers follow, and traits.
@@ -157,8 +179,9 @@ impl<'a> Cast<'a> {
                 && header.as_ref().is_none_or(|h| h.cells != row.cells)
         });
         if rows.is_empty() {
-            return Err(table
-                .refuse(Problem::new("this cast has no rows").help("give each agent a row, with its name")));
+            return Err(table.refuse(
+                Problem::new("this table has no rows").help("give each entry a row, with its name"),
+            ));
         }
         let headings: Vec<String> = match (given, &header) {
             (Some(given), _) => given.to_vec(),
@@ -225,7 +248,7 @@ impl<'a> Cast<'a> {
                 ));
             }
             if at > 0 && self.rows[at - 1].cell(names) == row.cell(names) {
-                let problem = Problem::new(format_args!("two agents are named `{}`", row.cell(names)));
+                let problem = Problem::new(format_args!("two rows are named `{}`", row.cell(names)));
                 return Err(table.blame(row, Some(names), problem.help("rename or remove one")));
             }
         }
@@ -267,8 +290,15 @@ impl<'a> Cast<'a> {
             match column {
                 Column::Unheaded => {}
                 Column::Coordinate(axis) => at[*axis] = Some(value()?),
-                Column::Key(path, is_text) => {
-                    let value = if *is_text { cell.into() } else { value()? };
+                Column::Key(path, cells) => {
+                    let value = match cells {
+                        Cells::Text => cell.into(),
+                        Cells::Names if !cell.starts_with('[') && cell.contains([',', ';']) => {
+                            let names = cell.split([',', ';']).map(str::trim).filter(|name| !name.is_empty());
+                            names.collect::<Vec<_>>().into()
+                        }
+                        Cells::Names | Cells::Values => value()?,
+                    };
                     if MOVEMENTS.contains(&path[0].as_str()) {
                         keys.retain(|key, _| !MOVEMENTS.contains(&key));
                     }
@@ -301,7 +331,7 @@ impl<'a> Cast<'a> {
             (Some(number), _) => number.into(),
             (None, "true" | "yes") => true.into(),
             (None, "false" | "no") => false.into(),
-            (None, "stand" | "wander") => cell.to_lowercase().into(),
+            (None, "stand" | "wander" | "junctions") => cell.to_lowercase().into(),
             (None, _) => cell.parse().unwrap_or_else(|_| cell.into()),
         })
     }

@@ -269,7 +269,7 @@ impl GenesisMap {
         writeln!(out, "# A Genesis map. The origin is its top left corner, and y runs down.")?;
         writeln!(
             out,
-            "format = 1\nduration = \"20m\"\n\n[space]\nsize = [{width}, {height}]\ncontact_radius = 2.56"
+            "format = 1\nduration = \"20m\"\npreset = \"news\"\n\n[space]\nsize = [{width}, {height}]\ncontact_radius = 2.56"
         )?;
         writeln!(out, "\n[memory]\nsize = 3\nfade = \"32s\"\n\n[talk]\nturns = 1")?;
         writeln!(

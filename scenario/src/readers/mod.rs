@@ -2,6 +2,9 @@
 
 pub mod cast;
 pub mod genesis;
+mod gml;
+pub mod graph;
+mod graphml;
 mod table;
 pub mod trace;
 mod trace_columns;

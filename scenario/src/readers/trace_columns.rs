@@ -30,6 +30,16 @@ fn stem(headings: &[String], pair: [usize; 2]) -> Option<&str> {
     stems[0].filter(|_| stems[0] == stems[1])
 }
 
+/// The two columns that a header gives to people.
+pub(super) fn people_columns(headings: &[String]) -> Option<[usize; 2]> {
+    let find = |name: &str| headings.iter().position(|heading| heading == name);
+    let is_twins = |&pair: &[usize; 2]| {
+        stem(headings, pair).is_some() && !TIME_HEADINGS.contains(&headings[pair[0]].as_str())
+    };
+    let twins = || (1..headings.len()).map(|second| [second - 1, second]).find(is_twins);
+    PEOPLE_HEADINGS.iter().find_map(|[i, j]| Some([find(i)?, find(j)?])).or_else(twins)
+}
+
 impl Columns {
     pub fn new(headings: &[String], width: usize) -> Self {
         let find = |name: &str| headings.iter().position(|heading| heading == name);
@@ -40,8 +50,7 @@ impl Columns {
             |heading: &String| heading.starts_with("time") || heading == "start" || heading == "onset";
         let time = TIME_HEADINGS.iter().find_map(|name| find(name)).or(headings.iter().position(is_time));
         free.retain(|&column| Some(column) != time);
-        let twins = || free.array_windows().copied().find(|&pair| stem(headings, pair).is_some());
-        let named = PEOPLE_HEADINGS.iter().find_map(|[i, j]| Some([find(i)?, find(j)?])).or_else(twins);
+        let named = people_columns(headings);
         free.retain(|column| named.is_none_or(|people| !people.contains(column)));
 
         let mut next = || if free.is_empty() { width } else { free.remove(0) };

@@ -13,7 +13,16 @@ fn seeded(name: &str, seed: u32, sets: &[&str]) -> townsfolk_scenario::Scenario 
 /// These change whenever a run does. If that is meant, say so in the commit that updates them.
 #[test]
 fn each_builtin_has_its_golden_digest_on_any_number_of_threads() {
-    let golden = ["c0fafa0a369ef443", "0cf4cab904346840", "20a76083553c6d72", "37012aeb0ef404fc"];
+    let golden = [
+        "0a1d385c5a392945",
+        "0cf4cab904346840",
+        "d98829611dbbe7f4",
+        "c0d2c96b6da945e6",
+        "41b88ae21c4280b5",
+        "25d53ef2c8084048",
+        "0c5cac7245bb2018",
+        "7327abc0558983d2",
+    ];
     for threads in [1, 2, 3, 8] {
         let digest = |one: &Builtin| {
             run_on(&builtin(one.name, &["duration=100s"]), Host::Lockstep { threads }).digest().unwrap()
@@ -107,7 +116,7 @@ fn the_rumor_spreads_as_fast_on_the_live_host() {
 
 #[test]
 fn a_towns_news_spreads_as_fast_on_the_live_host() {
-    assert_hosts_agree("town", &["npcs=400", "duration=3m"], 24, "facts.fire.reached");
+    assert_hosts_agree("town", &["npcs=400", "duration=5m"], 24, "facts.fire.reached");
 }
 
 #[test]
@@ -131,7 +140,7 @@ fn in_a_town_everything_is_accounted_for_and_nothing_times_out() {
             npcs.iter().filter(|(_, npc)| holds_fire(npc)).count() as u64,
             tally.get("facts.fire.present")
         );
-        assert!(npcs.iter().all(|(_, npc)| npc.memory().beliefs().len() <= 8));
+        assert!(npcs.iter().all(|(_, npc)| npc.memory().short_term().len() <= 8));
     }
 }
 

@@ -69,11 +69,14 @@ fn names_keep_their_spaces_and_commas() {
 #[test]
 fn a_cast_gives_traits_to_the_people_of_a_trace() {
     // The one file is both: a trace of three people, and a cast whose names are its first column.
-    let text = "space.contacts = 'data'\n[[population]]\nfile = 'data'\ncolumns = ['name', 'likes', 'fears']";
+    let text = "space.contacts = 'data'\n[[population]]\nfile = 'data'\ncolumns = ['name', 'loves', 'fears']";
     let scenario = with_file(text, "1 2 3\n2 3 1\n9 1 2\n").unwrap();
     let roster = &scenario.town().roster;
     assert_eq!((roster.size(), roster.trait_of(roster.find("2").unwrap(), "fears")), (3, Some("1".into())));
-    assert_eq!(scenario.notes(), ["1 of the cast, such as `9`, are not in the trace and are left out"]);
+    assert_eq!(
+        scenario.notes(),
+        ["1 of the cast, such as `9`, are not in the trace or graph and are left out"]
+    );
 }
 
 #[test]
@@ -85,7 +88,7 @@ fn a_bad_cast_is_refused_at_its_cell() {
         ("name,x,y\nBob,-1,2\n", &["data:2:5"]),
         ("name,x,y\nBob,1,2\nAl,1,99\n", &["data:3:", "outside the space"]),
         ("name,x,y\nBob,1\n", &["data:2:1", "half a place"]),
-        ("name,job\nBob,a\nBob,b\n", &["data:3:1", "two agents"]),
+        ("name,job\nBob,a\nBob,b\n", &["data:3:1", "two rows"]),
         ("name,job\nBob,a,b\n", &["data:2:1", "3 cells"]),
         ("name,job\nBob,a\n,b\n", &["data:3:1", "no name"]),
         ("name,job\n\"Bob,a\nAl,b\n", &["data:2:", "never closed"]),

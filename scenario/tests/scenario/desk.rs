@@ -1,6 +1,6 @@
 //! Loads and runs scenarios for the tests.
 
-use townsfolk_agents::{Outcome, Telling};
+use townsfolk_agents::{Npc, Outcome, Remark, Telling};
 use townsfolk_runtime::*;
 use townsfolk_scenario::*;
 
@@ -35,6 +35,7 @@ pub fn with_file(text: &str, bytes: impl AsRef<[u8]>) -> Result<Scenario, String
 pub fn start(scenario: &Scenario, host: Host) -> World {
     let mut plan = scenario.plan().unwrap();
     plan.record::<Telling>();
+    plan.record::<Remark>();
     World::new(plan, host).unwrap()
 }
 
@@ -82,4 +83,24 @@ pub fn assert_refused(result: Result<Scenario, String>, expected: &[&str]) {
     let message = result.err().unwrap_or_else(|| panic!("it should be refused, with {expected:?}"));
     assert!(expected.iter().all(|part| message.contains(part)), "{expected:?} is not all in:\n{message}");
     assert!(message.contains("help: "), "no fix in:\n{message}");
+}
+
+/// Every tie of a world, as "from to level".
+pub fn ties(scenario: &Scenario, world: &mut World) -> Vec<String> {
+    let (town, now) = (scenario.town(), world.now());
+    let mut all = Vec::new();
+    for (id, npc) in world.agents::<Npc>().unwrap() {
+        let ties = npc.ties().iter(now, &town.tie_rules());
+        all.extend(
+            ties.map(|tie| format!("{} {} {}", town.roster.name(id), town.roster.name(tie.to), tie.level)),
+        );
+    }
+    all.sort();
+    all
+}
+
+/// Runs a scenario, and gives each line that was spoken as "speaker: text".
+pub fn script(scenario: &Scenario) -> Vec<String> {
+    let (town, remarks) = (scenario.town(), run(scenario).take::<Remark>());
+    remarks.iter().map(|row| format!("{}: {}", town.roster.name(row.agent), town.speak(row).text)).collect()
 }

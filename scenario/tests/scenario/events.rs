@@ -32,8 +32,11 @@ fn a_witness_is_within_its_own_sight_and_the_events_radius() {
 
 #[test]
 fn an_event_that_nobody_sees_is_known_to_nobody() {
-    let mut world =
-        run(&load(&(event("at = [50, 50]; alarm = true") + "[[population]]\narea = [[0, 0], [20, 20]]")));
+    let mut world = run(&try_load(
+        &(event("at = [50, 50]; alarm = true") + "[[population]]\narea = [[0, 0], [20, 20]]"),
+        &["preset=news"],
+    )
+    .unwrap());
     assert_eq!((reached(&mut world, "e"), world.accounts().unwrap().0.sent), (0, 0));
 }
 

@@ -81,3 +81,24 @@ fn nonsense_in_an_order_leaves_a_body_inside_the_space() {
         assert!(places.iter().all(|at| (0.0..=10.0).contains(&at.x()) && (0.0..=10.0).contains(&at.y())));
     }
 }
+
+#[test]
+fn a_walker_keeps_to_the_streets_and_takes_each_allowed_way_alike() {
+    // A crossroads whose four arms lead back to it. The way down is closed.
+    let mut given =
+        [(5.0, 1.0), (9.0, 5.0), (5.0, 9.0), (1.0, 5.0)].map(|(x, y)| (Point::new(x, y), None)).to_vec();
+    given.push((Point::new(5.0, 5.0), Some([true, true, false, true])));
+    let junctions = std::sync::Arc::new(Junctions::new(&given).unwrap());
+    let (next, start) = junctions.near(Point::new(5.5, 4.0)).unwrap();
+    let mut plane = Plane::new(physics(10.0, 10.0, false, 2.0), 3, [Body::at(start)]);
+    plane.regions.iter_mut().for_each(|region| region.pave(junctions.clone()));
+    plane.order(0, Order::Gait(Gait::Junctions { next }));
+    let path: Vec<_> = (0..7200).map(|_| after(&mut plane, 1)[0]).collect();
+    assert!(path.iter().all(|at| at.x() == 5.0 || at.y() == 5.0));
+    let visits =
+        given[..4].iter().map(|(end, _)| path.iter().filter(|&at| at == end).count()).collect::<Vec<_>>();
+    assert!(visits[2] == 0 && [0, 1, 3].iter().all(|&arm| (250..350).contains(&visits[arm])), "{visits:?}");
+
+    given[0].1 = Some([true, false, true, false]);
+    assert_eq!(Junctions::new(&given).unwrap_err(), DeadEnd { junction: 0, way: Some(0) });
+}

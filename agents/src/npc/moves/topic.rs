@@ -1,0 +1,61 @@
+//! Giving an opinion of a topic. Agreeing draws two together, and disagreeing drives them apart.
+
+use townsfolk_runtime::NpcId;
+
+use crate::npc::learning::count_caps;
+use crate::npc::{Cx, Npc};
+use crate::{Act, Belief, Rank, Stance, Story, counted};
+
+impl Npc {
+    pub(super) fn raise(&self, listener: NpcId, topic: u16, cx: &mut Cx<'_>) -> Option<Stance> {
+        let (likes, kind) =
+            (self.memory.opinion(topic)?, cx.rules().topics.topics.get(usize::from(topic))?.kind);
+        cx.count(counted::TOPICS[kind as usize]);
+        self.remark(if likes { Act::Like } else { Act::Dislike }, listener, cx)
+            .about(&Story::Topic(topic))
+            .record(cx);
+        Some(Stance { topic, likes })
+    }
+
+    /// Hears an opinion, and tells whether it ends up sharing it.
+    pub(super) fn weigh(&mut self, speaker: NpcId, heard: Stance, cx: &mut Cx<'_>) -> bool {
+        let (rules, held) = (cx.rules(), self.memory.find_topic(heard.topic));
+        let Some(topic) = rules.topics.topics.get(usize::from(heard.topic)) else { return false };
+        // A new topic is liked or disliked at even odds.
+        let differs = self.memory.opinion(heard.topic).unwrap_or_else(|| cx.chance(0.5)) != heard.likes;
+        let adopts = differs
+            && rules.topics.adoption > 0.0
+            && self.rank(speaker, cx) >= Rank::Friend
+            && cx.chance(rules.topics.adoption);
+        let agrees = !differs || adopts;
+        let stance = Stance { likes: heard.likes == agrees, ..heard };
+        match held {
+            Some(at) => {
+                self.memory.change_mind(at, stance);
+                self.memory.refresh(at, cx.now());
+                self.repeat(at, cx);
+            }
+            None => drop(count_caps(
+                self.memory.keep(Belief::opinion(topic, stance, cx.now(), speaker, 1), rules.fading),
+                cx,
+            )),
+        }
+        self.has_topics =
+            self.has_topics || self.memory.long_term().iter().any(|belief| belief.stance().is_some());
+
+        let (act, counter) = match (adopts, agrees) {
+            (true, _) => (Act::Persuaded, counted::ADOPTIONS),
+            (_, true) => (Act::Agree, counted::AGREEMENTS),
+            (_, false) => (Act::Disagree, counted::DISAGREEMENTS),
+        };
+        cx.count(counter);
+        self.remark(act, speaker, cx).about(&Story::Topic(heard.topic)).record(cx);
+        self.take_opinion(speaker, agrees, cx);
+        agrees
+    }
+
+    pub(in crate::npc) fn take_opinion(&mut self, other: NpcId, agrees: bool, cx: &mut Cx<'_>) {
+        let rules = &cx.rules().ties;
+        self.meet(other, if agrees { rules.agree } else { rules.disagree }, cx);
+    }
+}

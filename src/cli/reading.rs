@@ -1,0 +1,81 @@
+//! Takes what agents record as a run goes, and hands it to whoever reads it.
+
+use std::io::Write;
+
+use townsfolk_agents::{Remark, Telling};
+use townsfolk_analysis::{Chronicle, Comparison, Record, Transcript, sentence};
+use townsfolk_runtime::{Plan, Tick, World};
+use townsfolk_scenario::{Scenario, Town};
+
+use super::Failure;
+use super::args::Running;
+
+/// Dialogue is put in words unasked for up to this many NPC-hours. Nobody reads more.
+const SCRIPTED: f64 = 500.0;
+
+pub(super) struct Readers {
+    pub chronicle: Chronicle,
+    pub comparison: Option<Comparison>,
+    pub record: Option<Record>,
+    transcript: Option<Transcript>,
+}
+
+fn has_transcript(scenario: &Scenario, flags: &Running, json: bool) -> bool {
+    let town = scenario.town();
+    let npc_hours = f64::from(town.roster.size()) * town.clock.time(scenario.end()).as_secs_f64() / 3600.0;
+    flags.transcript || (npc_hours <= SCRIPTED && !(json && flags.no_record))
+}
+
+/// Asks agents to record only what someone will read.
+pub(super) fn ask(plan: &mut Plan, scenario: &Scenario, flags: &Running, json: bool) {
+    if !(json && flags.no_record) || flags.log {
+        plan.record::<Telling>();
+    }
+    if has_transcript(scenario, flags, json) || scenario.town().compared_by().is_some() {
+        plan.record::<Remark>();
+    }
+}
+
+impl Readers {
+    pub fn new(scenario: &Scenario, now: Tick, record: Option<Record>, flags: &Running, json: bool) -> Self {
+        let transcript = has_transcript(scenario, flags, json).then(Transcript::default);
+        Self {
+            chronicle: Chronicle::new(now..=scenario.end()),
+            comparison: Comparison::new(scenario.town()),
+            record,
+            transcript,
+        }
+    }
+
+    /// Reads what has been recorded. Conversations that are over by `now` go into the transcript.
+    pub fn read(
+        &mut self,
+        world: &mut World,
+        now: Tick,
+        town: &Town,
+        flags: &Running,
+        bar: &indicatif::ProgressBar,
+    ) -> Result<(), Failure> {
+        let (tellings, mut remarks) = (world.take::<Telling>(), world.take::<Remark>());
+        self.chronicle.add(&tellings);
+        self.comparison.iter_mut().for_each(|comparison| comparison.add(&remarks, town));
+        let mut script = String::new();
+        match &mut self.transcript {
+            Some(transcript) => {
+                (script, self.chronicle.sample) =
+                    (transcript.add(remarks.clone(), now, town), transcript.sample(town))
+            }
+            None => remarks.clear(),
+        }
+
+        let log = tellings.iter().filter(|_| flags.log).map(|row| sentence(row, town) + "\n");
+        let aloud: String = log.chain(flags.transcript.then(|| script.clone())).collect();
+        if !aloud.is_empty() {
+            // A reader that has seen enough does not end the run.
+            drop(bar.suspend(|| std::io::stderr().write_all(aloud.as_bytes())));
+        }
+        let Some(record) = &mut self.record else { return Ok(()) };
+        record.add_tellings(tellings)?;
+        Ok(record.add_dialogue(remarks, script)?)
+    }
+}
