@@ -10,17 +10,15 @@ pub fn prefetch<T: ?Sized>(value: &T) {
     #[cfg(target_arch = "x86_64")]
     {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        let start = std::ptr::from_ref(value).cast::<i8>();
-        let (mut line, end) =
-            (start.map_addr(|address| address & !63), start.wrapping_add(size_of_val(value).min(MOST)));
-        while line < end {
+        let (start, size) = (std::ptr::from_ref(value).cast::<i8>(), size_of_val(value).min(MOST));
+        // By offsets and not by lines, so that for a sized value there is no branch to mispredict.
+        for offset in (0..size).step_by(64).chain(size.checked_sub(1)) {
             // SAFETY: a prefetch reads nothing and cannot fault, and every x86-64 has SSE. Without it,
             // waking a million spreaders takes over twice as long.
             #[expect(unsafe_code)]
             unsafe {
-                _mm_prefetch::<_MM_HINT_T0>(line);
+                _mm_prefetch::<_MM_HINT_T0>(start.wrapping_add(offset));
             }
-            line = line.wrapping_add(64);
         }
     }
     #[cfg(not(target_arch = "x86_64"))]

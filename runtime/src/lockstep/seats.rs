@@ -56,8 +56,8 @@ impl<A: Agent> Seats<A> {
     pub fn prefetch(&self, coming: impl Fn(usize) -> Option<NpcId>) {
         let seat = |ahead: usize| self.founders.get(self.seat(coming(ahead)?));
         seat(AHEAD[0]).into_iter().for_each(prefetch);
-        // A mind this small holds no pointer worth following.
-        if size_of::<A>() > size_of::<usize>()
+        // An agent that owns nothing on the heap has no pointer worth following.
+        if std::mem::needs_drop::<A>()
             && let Some(Some(mind)) = seat(AHEAD[1])
         {
             prefetch(mind.fittings.timers.as_slice());
