@@ -91,9 +91,7 @@ fn event(keys: &EventKeys, path: &KeyPath, sharpest: f64, town: &Town) -> Result
         _ => Keeping::Passing,
     };
     let place = match keys.at.filter(|_| keys.to.is_some() && keys.item.is_some()) {
-        Some(Site::At(place)) => {
-            town.ground.check(place, || path.join("at")).map(|()| Some(town.ground.point(place)))?
-        }
+        Some(Site::At(place)) => Some(town.ground.checked(place, || path.join("at"))?),
         _ => None,
     };
     Ok(Event {
@@ -137,9 +135,7 @@ fn reach(keys: &EventKeys, path: &KeyPath, sharpest: f64, town: &Town) -> Result
             .refuse("a trace or a graph has no places", "say who learns of it with `to`"));
     }
     let at = match keys.at {
-        Some(Site::At(place)) => {
-            town.ground.check(place, || path.join("at")).map(|()| Some(town.ground.point(place)))?
-        }
+        Some(Site::At(place)) => Some(town.ground.checked(place, || path.join("at"))?),
         Some(Site::Anywhere) | None => None,
     };
     let (radius, news) = (keys.radius.map(|radius| radius.0), &town.file.news);

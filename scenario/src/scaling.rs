@@ -66,6 +66,11 @@ impl Ground {
         Err(path().refuse(message, "move it inside, or enlarge `space.size`"))
     }
 
+    /// The point of a place, which must be inside the space.
+    pub fn checked(&self, place: Place, path: impl FnOnce() -> KeyPath) -> Result<Point, Fault> {
+        self.check(place, path).map(|()| self.point(place))
+    }
+
     pub fn scaled(&self, place: Place) -> [f64; 2] {
         place.get().map(|along| along * self.scale)
     }

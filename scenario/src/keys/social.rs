@@ -8,7 +8,9 @@ use toml::Value;
 use townsfolk_agents::{Rank, TopicKind};
 
 use super::key_type;
-use super::values::{Chance, Count, Distance, Few, Level, Name, Names, Pair, Place, Span, Weight, refusal};
+use super::values::{
+    Chance, Count, Distance, Few, Level, Name, Names, Pair, Place, Span, Weight, as_key, refusal,
+};
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -264,7 +266,7 @@ pub(crate) struct SheetsKeys {
 
 /// The rank of a name such as "close friend".
 fn rank(value: &Value) -> Option<Rank> {
-    let name = value.as_str()?.trim().to_lowercase().replace([' ', '-'], "_");
+    let name = as_key(value.as_str()?);
     Rank::NAMED.into_iter().find(|named| named.1 == name).map(|named| named.0)
 }
 

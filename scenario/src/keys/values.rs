@@ -21,6 +21,11 @@ pub(crate) fn number(value: &Value) -> Option<f64> {
     value.as_float().or(value.as_integer().map(|integer| integer as f64))
 }
 
+/// Words as a key: in lower case, with underscores for spaces and dashes.
+pub(crate) fn as_key(words: &str) -> String {
+    words.trim().to_lowercase().replace([' ', '-'], "_")
+}
+
 /// Says what is wrong with `value`, and then what to write.
 pub(crate) fn refusal(value: &Value, expected: impl std::fmt::Display) -> String {
     let mut found = value.to_string().replace("; ", ", ");

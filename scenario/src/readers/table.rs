@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use csv::{ReaderBuilder, StringRecord};
 
 use crate::Problem;
+use crate::keys::values::as_key;
 
 /// Separators, the least likely to be part of a cell first.
 const SEPARATORS: [u8; 5] = *b"\t;,| ";
@@ -140,9 +141,9 @@ pub(super) fn is_comment(row: &Row) -> bool {
     row.cell(0).starts_with(['#', '%'])
 }
 
-/// A heading as a key: in lower case, with underscores for spaces and dashes.
+/// A heading as a key, without the mark of a comment.
 pub(super) fn key(heading: &str) -> String {
-    heading.trim_start_matches('#').trim().to_lowercase().replace([' ', '-'], "_")
+    as_key(heading.trim_start_matches('#'))
 }
 
 /// Orders names whatever their order in a file: numbers by value, then the rest by spelling.

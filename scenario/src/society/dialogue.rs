@@ -8,6 +8,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::document::{Fault, KeyPath};
 use crate::keys::social::LineKeys;
+use crate::keys::values::as_key;
 use crate::{Problem, Town};
 
 /// The lines that NPCs speak unless a scenario has its own, as a sheet to start from.
@@ -79,7 +80,7 @@ impl Dialogue {
             (Self(names().map(|_| Vec::new()).collect()), std::collections::HashSet::new());
         for (at, [id, when, text]) in lines.enumerate() {
             let path = KeyPath::of("line").join(at);
-            let act = names().position(|name| name == when.trim().to_lowercase().replace([' ', '-'], "_"));
+            let act = names().position(|name| name == as_key(when));
             let act =
                 act.ok_or_else(|| path.join("when").blame(Problem::unknown("`when`,", when, names())))?;
             if !ids.insert(id) {

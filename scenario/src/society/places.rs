@@ -29,8 +29,8 @@ impl Places {
             return Err(culprit.refuse("a trace or a graph has no places", "remove this"));
         }
         for (at, place) in town.file.place.iter().enumerate() {
-            town.ground.check(place.at, || KeyPath::of("place").join(at).join("at"))?;
-            let (centre, radius) = (town.ground.point(place.at), place.radius.unwrap_or(keys.radius).0);
+            let centre = town.ground.checked(place.at, || KeyPath::of("place").join(at).join("at"))?;
+            let radius = place.radius.unwrap_or(keys.radius).0;
             places.named.push((place.name.0.clone(), centre, radius));
             places.hangouts.extend(place.hangout.unwrap_or(true).then_some((centre, radius)));
         }
@@ -96,12 +96,12 @@ pub(crate) fn streets(file: &File, ground: &Ground) -> Result<Arc<Junctions>, Fa
     }
     let mut given = Vec::new();
     for (at, junction) in file.junction.iter().enumerate() {
-        ground.check(junction.at, || path.join(at).join("at"))?;
+        let point = ground.checked(junction.at, || path.join(at).join("at"))?;
         let ways = junction
             .ways
             .as_ref()
             .map(|ways| [Way::Up, Way::Right, Way::Down, Way::Left].map(|way| ways.contains(&way)));
-        given.push((ground.point(junction.at), ways));
+        given.push((point, ways));
     }
     Junctions::new(&given).map(Arc::new).map_err(|DeadEnd { junction, way }| {
         let message = way.map_or("no way leads from this junction to another".into(), |way| {
