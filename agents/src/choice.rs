@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use townsfolk_runtime::{Serial, Tick};
 
-use crate::{Fact, Fading, Interests, Keeping, Memory};
+use crate::{Belief, Credence, Fact, Fading, Interests, Keeping, Memory};
 
 /// A fact that a speaker would tell. The listener may weigh its tags, and learns nothing by that.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -27,6 +27,8 @@ pub struct Wanted {
     pub score: f32,
     /// Whether the listener does not hold it.
     pub is_new: bool,
+    /// Whether it is an account of an exchange.
+    pub is_gossip: bool,
     /// How many ticks it takes to tell.
     pub telling: u32,
 }
@@ -36,22 +38,57 @@ pub fn telling_score(speaker: f32, listener: f32) -> f32 {
     if listener == 0.0 { 0.0 } else { speaker + listener }
 }
 
+impl Belief {
+    /// The belief as its holder offers it.
+    pub fn offer(&self, now: Tick, fading: Fading) -> Offer {
+        Offer { fact: self.fact.clone(), worth: self.worth(now, fading) }
+    }
+}
+
+impl Offer {
+    /// The offer as a listener wants it, whose own part of the score is `own`.
+    pub(crate) fn wanted(&self, own: f32, is_new: bool) -> Wanted {
+        let (Self { fact, worth }, is_gossip) = (self, self.fact.exchange().is_some());
+        Wanted { fact: fact.id, score: telling_score(*worth, own), is_new, is_gossip, telling: fact.telling }
+    }
+}
+
+/// The first of the best, unless none is worth anything.
+pub(crate) fn best(wanted: impl Iterator<Item = Wanted>) -> Option<Wanted> {
+    wanted
+        .filter(|one| one.score > 0.0)
+        .reduce(|best, other| if other.score > best.score { other } else { best })
+}
+
 impl Memory {
-    /// The speaker's half: all its news that is alive, and that `may_tell` allows.
-    pub fn offers(
-        &self,
-        now: Tick,
-        fading: Fading,
-        may_tell: impl Fn(&Fact) -> bool,
-    ) -> impl Iterator<Item = Offer> {
+    /// The speaker's half: all its news that is alive, and that it does not doubt.
+    pub fn news(&self, now: Tick, fading: Fading) -> impl Iterator<Item = &Belief> {
         let beliefs = if self.has_news(now, fading) { self.beliefs() } else { &[] };
-        let alive = beliefs
-            .iter()
-            .filter(move |b| b.stance().is_none() && b.is_alive(now, fading) && may_tell(&b.fact));
-        alive.map(move |belief| Offer { fact: belief.fact.clone(), worth: belief.worth(now, fading) })
+        let is_told =
+            move |belief: &&Belief| belief.is_alive(now, fading) && belief.credence != Credence::Doubted;
+        beliefs.iter().filter(|belief| belief.stance().is_none()).filter(is_told)
     }
 
-    /// The listener's half: the first of the best offers, leaving out what it would not keep.
+    /// The listener's part of the score of a fact, given its hold on it if it has one. That is 0 for
+    /// what it would not keep.
+    pub(crate) fn listener<'a>(
+        &'a self,
+        interests: &'a Interests,
+        now: Tick,
+        fading: Fading,
+    ) -> impl FnMut(&Fact, Option<&Belief>) -> f32 {
+        let mut bar = None;
+        move |fact, held| {
+            held.map(|belief| belief.worth(now, fading)).unwrap_or_else(|| {
+                let appeal = interests.appeal(&fact.tags);
+                let is_kept = fact.keeping != Keeping::Passing
+                    || appeal > *bar.get_or_insert_with(|| self.bar(now, fading).0);
+                if is_kept { appeal } else { 0.0 }
+            })
+        }
+    }
+
+    /// The listener's half, for plain news: the first of the best offers.
     pub fn best_offer(
         &self,
         interests: &Interests,
@@ -59,20 +96,10 @@ impl Memory {
         now: Tick,
         fading: Fading,
     ) -> Option<Wanted> {
-        let (mut bar, mut best) = (None, None::<Wanted>);
-        for Offer { fact, worth } in offers {
-            let held = self.get(fact.id);
-            let own = held.map(|belief| belief.worth(now, fading)).unwrap_or_else(|| {
-                let appeal = interests.appeal(&fact.tags);
-                let is_kept = fact.keeping != Keeping::Passing
-                    || appeal > *bar.get_or_insert_with(|| self.bar(now, fading).0);
-                if is_kept { appeal } else { 0.0 }
-            });
-            let score = telling_score(*worth, own);
-            if score > best.map_or(0.0, |best| best.score) {
-                best = Some(Wanted { fact: fact.id, score, is_new: held.is_none(), telling: fact.telling });
-            }
-        }
-        best
+        let mut own = self.listener(interests, now, fading);
+        best(offers.iter().map(|offer| {
+            let held = self.get(offer.fact.id);
+            offer.wanted(own(&offer.fact, held), held.is_none())
+        }))
     }
 }

@@ -7,7 +7,7 @@ use dashmap::DashMap;
 use serde::{Deserialize, Serialize};
 use townsfolk_runtime::{Agent, Context, NpcId, Point, Serial, Tick};
 
-use crate::{Rank, Tags};
+use crate::{Deed, Rank, Tags};
 
 /// What a fact says.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -20,6 +20,58 @@ pub enum Story {
     Topic(u16),
     /// That the fact's subject sells the item with this number.
     Stock(u16),
+    /// That someone did something to someone.
+    Deed(Deed),
+}
+
+impl Story {
+    /// The account, if it is one.
+    #[inline]
+    pub fn deed(&self) -> Option<&Deed> {
+        if let Self::Deed(deed) = self { Some(deed) } else { None }
+    }
+
+    /// The number of the scenario's event that it tells of.
+    #[inline]
+    pub fn event(&self) -> Option<u32> {
+        if let Self::Event(event) = *self { Some(event) } else { self.deed()?.event.map(u32::from) }
+    }
+}
+
+/// How a fact came to be.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Basis {
+    /// It is as it happened.
+    #[default]
+    Whole,
+    /// A witness missed some of it.
+    Glimpsed,
+    /// It was put together from two accounts.
+    Pieced,
+    /// It was changed in the retelling.
+    Distorted,
+    /// It was made up.
+    Lie,
+    /// It is the word of one who was accused.
+    Denial,
+}
+
+impl Basis {
+    /// Its name in records.
+    pub fn name(self) -> &'static str {
+        ["whole", "glimpsed", "pieced", "distorted", "lie", "denial"][self as usize]
+    }
+}
+
+/// Where a fact came from. It is for the record: an NPC acts on it only to know what it did itself.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Origin {
+    /// How it came to be. Whoever made it so is the creator in the fact's id.
+    pub basis: Basis,
+    /// The fact that it is a version of.
+    pub parent: Option<Serial>,
+    /// Whether it names as its subject one who did not do it.
+    pub is_misnamed: bool,
 }
 
 /// How a fact is remembered.
@@ -57,6 +109,8 @@ pub struct Fact {
     pub secrecy: Option<Rank>,
     /// How it is remembered.
     pub keeping: Keeping,
+    /// Where it came from.
+    pub origin: Origin,
 }
 
 impl Fact {
@@ -71,8 +125,20 @@ impl Fact {
 
     /// A fact that is about nobody, happened nowhere and is no secret.
     pub fn plain(id: Serial, story: Story, tags: Tags, time: Tick, telling: u32) -> Self {
-        let (place, subject, item, secrecy, keeping) = Default::default();
-        Self { id, story, tags, time, place, telling, subject, item, secrecy, keeping }
+        let (place, item, secrecy, keeping, origin) = Default::default();
+        let subject = story.deed().and_then(|deed| deed.subject.who);
+        Self { id, story, tags, time, place, telling, subject, item, secrecy, keeping, origin }
+    }
+
+    /// Another account of the same thing.
+    pub(crate) fn version(&self, id: Serial, deed: Deed, basis: Basis, is_misnamed: bool) -> Arc<Self> {
+        let (subject, origin) = (deed.subject.who, Origin { basis, parent: Some(self.id), is_misnamed });
+        Arc::new(Self { id, story: Story::Deed(deed), subject, origin, ..self.clone() })
+    }
+
+    /// The account, if it is of an exchange.
+    pub(crate) fn exchange(&self) -> Option<&Deed> {
+        self.story.deed().filter(|deed| deed.verdict.is_some())
     }
 }
 

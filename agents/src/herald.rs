@@ -6,7 +6,7 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 use townsfolk_runtime::{Agent, Area, Contact, Context, Filter, Input, KindId, NpcId, Point, Serial, Tick};
 
-use crate::{Fact, Keeping, Letter, Rank, Scene, Story, Tags, looks};
+use crate::{Deed, Fact, Keeping, Letter, Origin, Rank, Scene, Story, Tags, looks};
 
 /// Witnesses choose among this many guardians, the nearest to the event. If each witness searched
 /// for itself, an alarm in a crowd would cost the square of the crowd.
@@ -35,6 +35,10 @@ pub struct Event {
     pub secrecy: Option<Rank>,
     /// How it is remembered.
     pub keeping: Keeping,
+    /// Who did what to whom, if it is a deed.
+    pub deed: Option<Deed>,
+    /// Whether it is true. Those who are named as learning of a lie are its liars.
+    pub origin: Origin,
     /// Who learns of it.
     pub reach: Reach,
 }
@@ -48,6 +52,8 @@ pub enum Reach {
         at: Option<Point>,
         /// How far it is seen by an NPC with no sight radius of its own.
         visible: f64,
+        /// The share of a witness's range within which it misses nothing.
+        clear: f64,
         /// How far the sharpest eyes can see it.
         furthest: f64,
         /// For how many ticks it stays in view, like a broken sign.
@@ -108,8 +114,9 @@ impl Herald {
             Reach::Trap { at, .. } => (Some(at), u32::MAX),
             Reach::Named(_) | Reach::Anyone => (event.place, 0),
         };
-        let (story, tags, time) = (Story::Event(self.event), event.tags.clone(), cx.now());
-        let Event { telling, subject, item, secrecy, keeping, .. } = *event;
+        let (story, tags, time) =
+            (event.deed.map_or(Story::Event(self.event), Story::Deed), event.tags.clone(), cx.now());
+        let Event { telling, subject, item, secrecy, keeping, origin, .. } = *event;
         let fact = Arc::new(Fact {
             id: cx.serial(),
             story,
@@ -121,6 +128,7 @@ impl Herald {
             item,
             secrecy,
             keeping,
+            origin,
         });
         if lasts > 0 {
             self.standing.push(Standing { fact, until: time.after(lasts) });
@@ -189,9 +197,11 @@ fn anywhere(cx: &mut Context<'_, Herald>) -> Point {
 
 /// Shows a fact to whoever can see its place.
 fn stage(fact: Arc<Fact>, guardians: &[Contact], event: &Event, cx: &mut Context<'_, Herald>) {
-    let (Reach::Witnesses { visible, furthest, .. }, Some(at)) = (&event.reach, fact.place) else { return };
+    let (Reach::Witnesses { visible, clear, furthest, .. }, Some(at)) = (&event.reach, fact.place) else {
+        return;
+    };
     let guardians = guardians.iter().map(|guardian| (guardian.id, guardian.at)).collect();
-    let scene = Arc::new(Scene { fact, visible: *visible as f32, guardians });
+    let scene = Arc::new(Scene { fact, visible: *visible as f32, clear: *clear as f32, guardians });
     cx.signal(Area::around(at, *furthest).only(Filter::ANY.with(looks::NPC)), Letter::Scene(scene));
 }
 

@@ -22,7 +22,8 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use townsfolk_runtime::{NpcId, Point, Serial, Tick};
 
-use crate::{Fact, Offer, PlaceId, Stance, Wanted};
+use crate::rulebook::{Given, Overture};
+use crate::{Fact, Offer, PlaceId, Post, Stance, Wanted};
 
 /// A letter or signal for an NPC.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -33,6 +34,10 @@ pub enum Letter {
     Scene(Arc<Scene>),
     /// A step in a conversation.
     Talk(Talk),
+    /// A signal of a telling that has carried further than it was meant to, and of whom it was for.
+    Overheard(Arc<(Tale, NpcId)>),
+    /// A step in the carrying of a parcel.
+    Post(Box<Post>),
 }
 
 /// An event as its witnesses see it.
@@ -42,6 +47,8 @@ pub struct Scene {
     pub fact: Arc<Fact>,
     /// How far it is seen by an NPC that has no sight radius of its own.
     pub visible: f32,
+    /// The share of that distance within which a witness misses nothing.
+    pub clear: f32,
     /// The guardians about, if a witness should run to one.
     pub guardians: Vec<(NpcId, Point)>,
 }
@@ -128,7 +135,9 @@ pub struct Bid {
     pub asked: Tick,
     /// What it would talk about.
     pub hand: Hand,
-    /// Whether it may have a question or a word about someone.
+    /// What it looks like.
+    pub appearance: u32,
+    /// Whether it may have a question, an exchange or a word about someone.
     pub has_more: bool,
     /// Whether it is willing to listen.
     pub listens: bool,
@@ -158,6 +167,8 @@ pub enum Move {
     Ask(Subject),
     /// Speaking of a third person.
     Mention(NpcId),
+    /// A social exchange.
+    Exchange(Overture),
 }
 
 /// What a question is about.
@@ -176,6 +187,22 @@ pub struct Tale {
     pub fact: Arc<Fact>,
     /// The teller's hops from a witness.
     pub hops: u8,
+    /// Who is said to have seen it.
+    pub witness: NpcId,
+}
+
+/// The values that one side of an exchange tells the other.
+pub type Revealed = SmallVec<[f32; Given::REVEALED]>;
+
+/// The initiator's part in an exchange.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Advance {
+    /// Which exchange.
+    pub overture: Overture,
+    /// What it reveals.
+    pub revealed: Revealed,
+    /// What it claims to have seen.
+    pub claim: Option<Tale>,
 }
 
 /// What one NPC says that it thinks of another.
@@ -200,6 +227,8 @@ pub enum Content {
     Ask(Subject),
     /// A word about a third person.
     Mention(Impression),
+    /// An exchange.
+    Exchange(Box<Advance>),
 }
 
 /// What a listener says back.
@@ -211,6 +240,10 @@ pub enum Reply {
     Agrees(bool),
     /// What its memory holds on the subject of a question.
     Knows(Option<Tale>, Option<Impression>),
+    /// It knows better, or more.
+    Corrects(Tale),
+    /// How it has taken an exchange, as a fact, and what it reveals.
+    Verdict(Arc<Fact>, Box<Revealed>),
 }
 
 /// One side of a conversation.

@@ -1,11 +1,14 @@
 //! The agents that townsfolk ships. They use the [contract](townsfolk_runtime::Agent) and nothing else.
 //!
 //! - The [`Npc`] remembers facts and negotiates what to tell, after Saldanha (2018), and forms
-//!   ties over topics, after Perrie and Li (2014).
+//!   ties over topics, after Perrie and Li (2014). With a [`rulebook`] it also has feelings and social
+//!   exchanges, after Morais et al. (2019), and keeps reputations, after Carter (2010).
 //! - A [`Herald`] makes one event of a scenario happen.
 //! - The [`Spreader`] is the plain baseline, which passes on one rumor by chance.
 
+mod belief;
 mod choice;
+mod deed;
 mod fact;
 mod hangouts;
 mod herald;
@@ -15,7 +18,11 @@ pub mod looks;
 mod memory;
 mod npc;
 mod observation;
+mod post;
+mod psyche;
+mod reasoning;
 mod remark;
+pub mod rulebook;
 mod rules;
 mod spreader;
 mod telling;
@@ -23,19 +30,24 @@ mod ties;
 mod topics;
 mod willingness;
 
+pub use belief::{Belief, Credence, Fading};
 pub use choice::{Offer, Wanted, telling_score};
-pub use fact::{Fact, Keeping, Story};
+pub use deed::{Deed, Party, Update, Verdict};
+pub use fact::{Basis, Fact, Keeping, Origin, Story};
 pub use hangouts::{Hangouts, PlaceId};
 pub use herald::{Event, Herald, Programme, Reach};
 pub use interests::{Interests, Tag, Tags};
+pub use letter::{Advance, Revealed, Say, Scene, Side, Subject, Tale, Talk};
 pub use letter::{Answer, Bid, Content, Hand, Impression, Letter, Move, Picks, Reason, Reply};
-pub use letter::{Say, Scene, Side, Subject, Tale, Talk};
-pub use memory::{Belief, Fading, Kept, LongTerm, Memory};
+pub use memory::{Kept, LongTerm, Memory};
 pub use npc::{Character, Npc, Wait};
 pub use observation::{Matrix, Observation, swayed};
+pub use post::{Post, Terms};
+pub use psyche::{Goods, Meter, Nature, Past, Psyche, Reading, Repute};
+pub use reasoning::{Reasoning, Weighed, Word};
 pub use remark::{Act, Remark};
-pub use rules::{AlarmRules, MoveWeights, Rules, TalkRules};
+pub use rules::{AlarmRules, HearsayRules, MoveWeights, Rules, TalkRules};
 pub use spreader::{Rumor, Spread, Spreader};
-pub use telling::{Counters, Outcome, Telling, counted};
+pub use telling::{Counters, Exchanged, Outcome, Telling, counted};
 pub use ties::{Hit, Ladder, Rank, Tie, TieRules, Ties};
 pub use topics::{Stance, Topic, TopicKind, TopicRules, kind_shares, topic_score};

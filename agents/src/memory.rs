@@ -3,27 +3,11 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use townsfolk_runtime::{NpcId, Serial, Tick};
+use townsfolk_runtime::{Serial, Tick};
 
-use crate::{Fact, Keeping, Stance, Story, Topic};
-
-/// Under this freshness a belief is dead: still present, first to go, and never told unasked.
-const DEAD: f64 = 0.0001;
-
-/// How fast beliefs fade. Freshness is computed when it is read, and never written back.
-#[derive(Clone, Copy, Debug)]
-pub struct Fading {
-    tau: f32,
-    /// The greatest age in ticks at which a belief is alive.
-    life: u32,
-}
-
-impl Fading {
-    /// Freshness falls by a factor of e in every `tau` ticks. Infinity switches fading off.
-    pub fn new(tau: f64) -> Self {
-        Self { tau: tau as f32, life: (tau * -libm::log(DEAD)) as u32 }
-    }
-}
+use crate::belief::{Mark, verb_mark};
+use crate::rulebook::Rulebook;
+use crate::{Belief, Credence, Fact, Fading, Stance, Update};
 
 /// How beliefs pass into long-term memory.
 #[derive(Clone, Copy, Debug)]
@@ -32,99 +16,6 @@ pub struct LongTerm {
     pub size: usize,
     /// A belief's strength starts at 1 and doubles with each repetition. At this strength it moves.
     pub threshold: f32,
-}
-
-/// What a belief is of, in 16 bits, so that searching a memory follows no pointer: a topic with the
-/// opinion of it, or else a hash of the fact's id.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-struct Mark(u16);
-
-impl Mark {
-    const TOPIC: u16 = 1 << 15;
-    const LIKES: u16 = 1 << 14;
-
-    fn fact(id: Serial) -> Self {
-        Self((id.bits().wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 49) as u16)
-    }
-
-    fn topic(Stance { topic, likes }: Stance) -> Self {
-        Self(Self::TOPIC | if likes { Self::LIKES } else { 0 } | topic)
-    }
-
-    fn stance(self) -> Option<Stance> {
-        (self.0 & Self::TOPIC != 0)
-            .then_some(Stance { topic: self.0 & (Self::LIKES - 1), likes: self.0 & Self::LIKES != 0 })
-    }
-}
-
-/// One NPC's hold on a fact.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Belief {
-    /// The fact.
-    pub fact: Arc<Fact>,
-    /// How much the fact appeals to the holder.
-    pub appeal: f32,
-    /// When it was learnt or last refreshed.
-    pub refreshed: Tick,
-    /// Who told it; the holder itself for a witness.
-    pub source: NpcId,
-    /// How many tellings lie between a witness and the holder, up to 255.
-    pub hops: u8,
-    repeats: u8,
-    mark: Mark,
-}
-
-impl Belief {
-    /// A belief in a piece of news.
-    pub fn new(fact: Arc<Fact>, appeal: f32, now: Tick, source: NpcId, hops: u8) -> Self {
-        Self { mark: Mark::fact(fact.id), fact, appeal, refreshed: now, source, hops, repeats: 0 }
-    }
-
-    /// An opinion of a topic. With no hops it is the holder's own, which it was not told.
-    pub fn opinion(topic: &Topic, stance: Stance, now: Tick, source: NpcId, hops: u8) -> Self {
-        Self { mark: Mark::topic(stance), ..Self::new(topic.fact.clone(), Topic::APPEAL, now, source, hops) }
-    }
-
-    /// The holder's opinion, if the fact is a topic.
-    pub fn stance(&self) -> Option<Stance> {
-        self.mark.stance()
-    }
-
-    /// 1 when just refreshed, and falling toward 0.
-    pub fn freshness(&self, now: Tick, fading: Fading) -> f32 {
-        libm::expf(-(now.since(self.refreshed) as f32) / fading.tau)
-    }
-
-    /// Whether the holder would still tell it.
-    pub fn is_alive(&self, now: Tick, fading: Fading) -> bool {
-        now.since(self.refreshed) <= fading.life
-    }
-
-    /// Appeal times freshness.
-    pub fn worth(&self, now: Tick, fading: Fading) -> f32 {
-        self.appeal * self.freshness(now, fading)
-    }
-
-    /// 1 when learnt, and doubled by each repetition.
-    pub fn strength(&self) -> f32 {
-        (1u64 << self.repeats.min(32)) as f32
-    }
-
-    /// Whether it is a shopkeeper's knowledge of what it sells.
-    pub(crate) fn is_own_stock(&self) -> bool {
-        self.hops == 0 && matches!(self.fact.story, Story::Stock(_))
-    }
-
-    /// The least important leaves long-term memory first. An NPC's own topics are its character, so
-    /// they outlast any news that is not pinned.
-    fn importance(&self) -> (bool, bool, f32) {
-        let is_topic = self.stance().is_some();
-        (
-            !is_topic && (self.fact.keeping == Keeping::Pinned || self.is_own_stock()),
-            is_topic && self.hops == 0,
-            self.appeal * self.strength(),
-        )
-    }
 }
 
 /// What came of putting a belief in a memory.
@@ -179,8 +70,68 @@ impl Memory {
         self.beliefs.iter().position(|belief| belief.mark == mark && belief.fact.id == fact)
     }
 
+    /// The news that it takes to be true.
+    pub fn believed(&self) -> impl Iterator<Item = &Belief> {
+        self.beliefs
+            .iter()
+            .filter(|belief| belief.credence == Credence::Believed && belief.stance().is_none())
+    }
+
+    /// The accounts that may have this verb, each with its place.
+    pub(crate) fn accounts(&self, verb: u16) -> impl Iterator<Item = (usize, &Belief)> {
+        self.beliefs.iter().enumerate().filter(move |(_, belief)| belief.verb == verb_mark(verb))
+    }
+
+    /// Each account that `new` bears on, with its place and what `new` does to it.
+    pub(crate) fn kin<'a>(
+        &'a self,
+        new: &'a Fact,
+        book: &'a Rulebook,
+    ) -> impl Iterator<Item = (usize, &'a Belief, Update)> {
+        new.story.deed().into_iter().flat_map(|deed| self.accounts(deed.verb)).filter_map(|(at, belief)| {
+            let (old, new, top) = book.kin(&belief.fact, new)?;
+            Some((at, belief, old.meet(new, top)))
+        })
+    }
+
+    /// Each account that cannot be true if `new` is, with its place.
+    pub(crate) fn rivals<'a>(
+        &'a self,
+        new: &'a Fact,
+        book: &'a Rulebook,
+    ) -> impl Iterator<Item = (usize, &'a Belief)> {
+        self.kin(new, book).filter(|kin| kin.2 == Update::Rival).map(|(at, held, _)| (at, held))
+    }
+
+    /// The place of this fact, or of an account that says the same.
+    pub(crate) fn find_like(&self, fact: &Fact, book: &Rulebook) -> Option<usize> {
+        let Some(deed) = fact.story.deed() else { return self.find(fact.id) };
+        let is_like = |held: &Fact| book.kin(held, fact).is_some_and(|(old, new, _)| old.says_the_same(new));
+        self.accounts(deed.verb)
+            .find(|(_, held)| held.fact.id == fact.id || is_like(&held.fact))
+            .map(|(at, _)| at)
+    }
+
+    /// The belief that makes a fact old news: a hold on the same, or on an account that says no less.
+    pub(crate) fn covering(&self, fact: &Fact, book: &Rulebook) -> Option<&Belief> {
+        let fuller = || {
+            let mut kin = self.kin(fact, book);
+            kin.find(|(_, held, update)| *update == Update::Ignore && held.credence == Credence::Believed)
+        };
+        self.find_like(fact, book).or_else(|| Some(fuller()?.0)).map(|at| &self.beliefs[at])
+    }
+
+    pub(crate) fn at_mut(&mut self, at: usize) -> &mut Belief {
+        &mut self.beliefs[at]
+    }
+
+    pub(crate) fn remove(&mut self, at: usize) -> Belief {
+        self.long -= u16::from(at < self.long.into());
+        self.beliefs.remove(at)
+    }
+
     pub(crate) fn find_topic(&self, topic: u16) -> Option<usize> {
-        self.beliefs.iter().position(|belief| belief.mark.0 & !Mark::LIKES == Mark::TOPIC | topic)
+        self.beliefs.iter().position(|belief| belief.mark.is_topic(topic))
     }
 
     /// The belief in a piece of news.

@@ -44,6 +44,11 @@ acts! {
     NoItem "no_item" ["item"] "Neither sells it nor knows where it is.",
     Refer "refer" ["item", "source", "place"] "Has heard where it is.",
     Direct "direct" ["item", "place"] "Has seen where it is.",
+    Doubt "doubt" ["fact"] "Does not believe what it has heard.",
+    Correct "correct" ["fact"] "Answers with a fuller account, or another.",
+    Deny "deny" ["fact"] "Denies what it is accused of.",
+    Advance "advance" ["fact", "person", "item"] "Begins an exchange that has no lines of its own.",
+    Respond "respond" ["fact", "person", "item"] "Answers one.",
 }
 
 /// A row of a transcript. The agent that records it is the speaker.
@@ -61,4 +66,6 @@ pub struct Remark {
     pub person: Option<NpcId>,
     /// The place that it names.
     pub place: Option<Point>,
+    /// Those in it whom the speaker knows only by their nicknames.
+    pub strangers: Vec<NpcId>,
 }

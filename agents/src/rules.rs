@@ -1,11 +1,13 @@
 //! What all NPCs share. Times are in ticks.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use townsfolk_runtime::{Clock, NpcId};
 
 use crate::fact::FactPool;
+use crate::rulebook::Rulebook;
 use crate::{Counters, Fading, Hangouts, LongTerm, Observation, TieRules, TopicRules};
 
 /// The rules of every NPC in a world.
@@ -33,6 +35,12 @@ pub struct Rules {
     pub hangouts: Hangouts,
     /// The counters of each of the scenario's events.
     pub events: Vec<Counters>,
+    /// How tellings are weighed, overheard and changed.
+    pub hearsay: HearsayRules,
+    /// The scenario's own rules.
+    pub book: Arc<Rulebook>,
+    /// Those who record the [reasons](crate::Reasoning) for their choices. That changes nothing else.
+    pub explained: Vec<NpcId>,
     pub(crate) pool: FactPool,
 }
 
@@ -49,7 +57,15 @@ impl Rules {
             turns: 1,
             chat: ticks(4),
             guests: 0,
-            weights: MoveWeights { news: 1.0, old_news: 1.0, topic: 0.0, question: 0.0, mention: 0.0 },
+            weights: MoveWeights {
+                news: 1.0,
+                old_news: 1.0,
+                gossip: 1.0,
+                exchange: 0.0,
+                topic: 0.0,
+                question: 0.0,
+                mention: 0.0,
+            },
         };
         Self {
             fading: Fading::new(32.0 / tick),
@@ -63,6 +79,9 @@ impl Rules {
             starting_ties: BTreeMap::new(),
             hangouts: Hangouts::default(),
             events: Vec::new(),
+            hearsay: HearsayRules::PLAIN,
+            book: Arc::default(),
+            explained: Vec::new(),
             pool: FactPool::default(),
         }
     }
@@ -98,6 +117,10 @@ pub struct MoveWeights {
     pub news: f32,
     /// The best telling, when it is not.
     pub old_news: f32,
+    /// The best telling, when it is a new account of an exchange.
+    pub gossip: f32,
+    /// The exchange that the proposer most wants.
+    pub exchange: f32,
     /// A topic.
     pub topic: f32,
     /// A question about an acquaintance.
@@ -115,4 +138,39 @@ pub struct AlarmRules {
     pub haste: f32,
     /// How long it tries.
     pub patience: u32,
+}
+
+/// How tellings are weighed, overheard and changed.
+#[derive(Clone, Copy, Debug)]
+pub struct HearsayRules {
+    /// The weight of seeing a thing.
+    pub seen: f32,
+    /// The weight of being told it by one who is neither trusted nor distrusted.
+    pub told: f32,
+    /// The most trust that a witness loses by proving wrong.
+    pub betrayal: f32,
+    /// The chance that a telling is overheard.
+    pub eavesdropping: f32,
+    /// How far it carries then.
+    pub earshot: f64,
+    /// The chance that an account changes in a retelling.
+    pub distortion: f32,
+    /// Whether a listener who knows better says so, and one who is accused denies it.
+    pub corrections: bool,
+    /// The chances that a witness who is far off misses who did it, and sees only a lesser deed.
+    pub misses: [f32; 2],
+}
+
+impl HearsayRules {
+    /// The usual weights, with nothing overheard or changed.
+    pub const PLAIN: Self = Self {
+        seen: 20.0,
+        told: 5.0,
+        betrayal: 80.0,
+        eavesdropping: 0.0,
+        earshot: 4.0,
+        distortion: 0.0,
+        corrections: true,
+        misses: [0.0; 2],
+    };
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use townsfolk_runtime::{Agent, Context, Filter, Input, NpcId, Order, Subscription, Tally, Tick};
 
-use crate::{Counters, Outcome, Story, Telling, counted, looks};
+use crate::{Counters, Origin, Outcome, Story, Telling, counted, looks};
 
 /// The rules of the spreaders.
 #[derive(Debug)]
@@ -53,7 +53,17 @@ impl Spreader {
         cx.count(&rules.counters.reached);
         cx.count(if speaker.is_some() { counted::NEW } else { counted::WITNESSED });
         let (story, outcome) = (Story::Event(rules.event), Outcome::New);
-        cx.record(Telling { told, speaker, story, fact: None, hops: self.hops, outcome, conversation: None });
+        cx.record(Telling {
+            told,
+            speaker,
+            story,
+            fact: None,
+            hops: self.hops,
+            outcome,
+            conversation: None,
+            witness: None,
+            origin: Origin::default(),
+        });
     }
 
     fn start(&self, cx: &mut Context<'_, Self>) {

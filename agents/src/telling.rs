@@ -2,7 +2,7 @@
 
 use townsfolk_runtime::{NpcId, Serial, Tick};
 
-use crate::Story;
+use crate::{Deed, Origin, Story};
 
 /// A row of the log of who told whom what. The agent that records it is the listener.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,6 +21,23 @@ pub struct Telling {
     pub outcome: Outcome,
     /// The conversation that it was part of.
     pub conversation: Option<Serial>,
+    /// Who is said to have seen it; the spreaders do not say.
+    pub witness: Option<NpcId>,
+    /// Where the fact came from.
+    pub origin: Origin,
+}
+
+/// A row of the log of exchanges. The agent that records it is the receiver.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Exchanged {
+    /// Who did what, and how it ended.
+    pub deed: Deed,
+    /// The receiver's volition.
+    pub response: f32,
+    /// The fact that it became.
+    pub fact: Serial,
+    /// The conversation that it was part of.
+    pub conversation: Option<Serial>,
 }
 
 /// What a listener made of a fact.
@@ -32,6 +49,8 @@ pub enum Outcome {
     Repeat,
     /// It was new, and less worth keeping than all that the listener held.
     Ignored,
+    /// The listener does not believe it.
+    Doubted,
 }
 
 /// The names of one event's counters.
@@ -101,6 +120,20 @@ pub mod counted {
     pub const JOINS: &str = "social.joins";
     /// Visits to hangouts.
     pub const OUTINGS: &str = "social.outings";
+    /// Tellings that reached one whom they were not for.
+    pub const OVERHEARD: &str = "social.overheard";
+    /// Accounts that changed in the retelling.
+    pub const DISTORTIONS: &str = "social.distortions";
+    /// Tellings of what the teller knew to be false.
+    pub const LIES: &str = "social.lies";
+    /// Accusations that their subject denied.
+    pub const DENIALS: &str = "social.denials";
+    /// Tellings that were answered with a fuller account, or another.
+    pub const CORRECTIONS: &str = "social.corrections";
+    /// Beliefs that gave way to a better supported rival.
+    pub const CHANGED_MINDS: &str = "social.changed_minds";
+    /// Times that an NPC went home to rest.
+    pub const RESTS: &str = "social.rests";
     /// Ties held now of each [rank](crate::Rank).
     pub const TIES: [&str; 8] = [
         "ties.arch_enemy",
@@ -122,11 +155,26 @@ pub mod counted {
     pub const CAP_LONG_TERM: &str = "caps.long_term";
     /// Times that a group had no room.
     pub const CAP_GROUP: &str = "caps.group";
+    /// Times that a new feeling met a full table.
+    pub const CAP_FEELINGS: &str = "caps.feelings";
+    /// Times that a belief about others' ties did.
+    pub const CAP_TIE_BELIEFS: &str = "caps.tie_beliefs";
+    /// Times that a reputation did.
+    pub const CAP_REPUTATIONS: &str = "caps.reputations";
     /// Every counter of a cap.
-    pub const CAPS: [&str; 6] =
-        [CAP_QUOTA, CAP_TIES, CAP_SHORT_TERM, CAP_LONG_TERM, CAP_GROUP, townsfolk_runtime::Tally::CROWDED];
+    pub const CAPS: [&str; 9] = [
+        CAP_QUOTA,
+        CAP_TIES,
+        CAP_SHORT_TERM,
+        CAP_LONG_TERM,
+        CAP_GROUP,
+        CAP_FEELINGS,
+        CAP_TIE_BELIEFS,
+        CAP_REPUTATIONS,
+        townsfolk_runtime::Tally::CROWDED,
+    ];
     /// Every counter of a social move.
-    pub const SOCIAL: [&str; 10] = [
+    pub const SOCIAL: [&str; 17] = [
         PASSED_BY,
         REFUSALS,
         AGREEMENTS,
@@ -137,5 +185,12 @@ pub mod counted {
         IMPRESSIONS,
         JOINS,
         OUTINGS,
+        OVERHEARD,
+        DISTORTIONS,
+        LIES,
+        DENIALS,
+        CORRECTIONS,
+        CHANGED_MINDS,
+        RESTS,
     ];
 }

@@ -142,6 +142,22 @@ impl Scale {
     }
 }
 
+/// A table of ties as it stands at one tick, for many readings.
+#[derive(Clone, Copy)]
+pub(crate) struct Levels<'a>(&'a [Stored], Scale);
+
+impl Levels<'_> {
+    #[inline]
+    pub fn of(&self, other: NpcId) -> Option<f32> {
+        self.0.iter().find(|tie| tie.to == other).map(|tie| self.1.read(tie).level)
+    }
+
+    #[inline]
+    pub fn each(&self, mut take: impl FnMut(NpcId, f32)) {
+        self.0.iter().for_each(|tie| take(tie.to, self.1.read(tie).level));
+    }
+}
+
 /// The caps that a change has run into.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Hit {
@@ -167,6 +183,11 @@ impl Ties {
     #[inline]
     pub(crate) fn prefetch(&self) {
         townsfolk_runtime::prefetch(self.ties.as_slice());
+    }
+
+    #[inline]
+    pub(crate) fn levels(&self, now: Tick, rules: &TieRules) -> Levels<'_> {
+        Levels(&self.ties, self.scale(now, rules))
     }
 
     /// Every tie, in no particular order.

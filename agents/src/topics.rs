@@ -85,9 +85,10 @@ pub fn kind_shares(scores: impl IntoIterator<Item = (TopicKind, i32)>) -> [f32; 
     means.map(|mean| mean / total)
 }
 
-/// The index at which a wheel with these `weights` stops, unless all are 0.
+/// The index at which a wheel with these `weights` stops, unless none is above 0.
 pub(crate) fn roulette(weights: impl Iterator<Item = f32> + Clone, rng: &mut Rng) -> Option<usize> {
-    let (mut left, mut last) = (rng.random::<f32>() * weights.clone().sum::<f32>(), None);
+    let (mut left, mut last) =
+        (rng.random::<f32>() * weights.clone().filter(|&weight| weight > 0.0).sum::<f32>(), None);
     for (at, weight) in weights.enumerate().filter(|&(_, weight)| weight > 0.0) {
         (left, last) = (left - weight, Some(at));
         if left < 0.0 {
@@ -106,6 +107,16 @@ impl TopicRules {
         opinion: impl Fn(u16) -> Option<bool>,
         rng: &mut Rng,
     ) -> Option<u16> {
+        self.draw(offered, opinion, rng).map(|(topic, _)| topic)
+    }
+
+    /// The same, with the share that each kind had.
+    pub(crate) fn draw(
+        &self,
+        offered: &[Stance],
+        opinion: impl Fn(u16) -> Option<bool>,
+        rng: &mut Rng,
+    ) -> Option<(u16, [f32; 5])> {
         let known = || {
             offered
                 .iter()
@@ -115,6 +126,9 @@ impl TopicRules {
             known().map(|(kind, stance)| (kind, topic_score(stance, opinion(stance.topic), rng))),
         );
         let chosen = roulette(shares.into_iter(), rng)?;
-        known().filter(|&(kind, _)| kind as usize == chosen).choose(rng).map(|(_, stance)| stance.topic)
+        known()
+            .filter(|&(kind, _)| kind as usize == chosen)
+            .choose(rng)
+            .map(|(_, stance)| (stance.topic, shares))
     }
 }

@@ -2,9 +2,11 @@
 
 mod chronicle;
 mod comparison;
+mod explanation;
 mod friendships;
 mod narration;
 mod record;
+mod standing;
 mod summary;
 mod tables;
 mod ties;
@@ -12,8 +14,10 @@ mod transcript;
 
 pub use chronicle::{Chronicle, sentence};
 pub use comparison::{Cohort, Comparison};
+pub use explanation::explanation;
 pub use friendships::Friendships;
 pub use record::{Record, RecordError};
-pub use summary::{Conversations, FactCounts, Summary, Tellings};
+pub use standing::feelings;
+pub use summary::{Conversations, FactCounts, ItemCounts, Summary, Tellings};
 pub use ties::ties;
 pub use transcript::Transcript;

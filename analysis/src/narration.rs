@@ -13,6 +13,8 @@ use crate::{Chronicle, Comparison, FactCounts, Friendships, Summary, sentence};
 /// The most events in the table, and the most whose stories are told.
 const EVENTS: usize = 16;
 const STORIES: usize = 3;
+/// The most counts on one line.
+const NAMED: usize = 7;
 
 /// A count with its thousands apart.
 fn count(count: impl Into<u64>) -> String {
@@ -32,7 +34,10 @@ fn parts(parts: &[(u64, &str)]) -> String {
 fn named(counts: &BTreeMap<&str, u64>) -> String {
     let mut counts: Vec<(u64, &str)> = counts.iter().map(|(&name, &count)| (count, name)).collect();
     counts.sort_by_key(|&(count, _)| std::cmp::Reverse(count));
+    let more = counts.iter().skip(NAMED).filter(|part| part.0 > 0).count();
+    counts.truncate(NAMED);
     parts(&counts).replace('_', " ")
+        + &if more > 0 { format!(", and {more} other kinds") } else { String::new() }
 }
 
 /// Ties by rank, the best first.
@@ -92,6 +97,7 @@ impl Chronicle {
             facts.sort_by_key(|(_, (_, counts))| std::cmp::Reverse(counts.reached));
             self.stories(f, &facts, town)?;
             f.write_str(&self.sample)?;
+            f.write_str(&self.feelings)?;
             self.table(f, &facts, summary.npcs)?;
             summary.comparison.as_ref().map_or(Ok(()), |comparison| compare(f, comparison))?;
             self.accounts(f, summary, town)
@@ -168,6 +174,15 @@ impl Chronicle {
             ),
         )?;
         line("Topics", named(&summary.topics))?;
+        let exchanges = summary.exchanges.iter().map(|(name, ends)| (name.as_str(), ends.values().sum()));
+        line("Exchanges", printable(&named(&exchanges.collect())))?;
+        let hearsay = ["overheard", "distortions", "lies", "denials", "corrections", "changed_minds"];
+        line(
+            "Hearsay",
+            named(&hearsay.into_iter().filter_map(|name| Some((name, *summary.social.get(name)?))).collect()),
+        )?;
+        let pairs = summary.relationships.iter().map(|(name, sides)| (name.as_str(), sides / 2));
+        line("Pairs", printable(&named(&pairs.collect())))?;
         line("Ties", ranked(&summary.ties))?;
         line("Caps hit", named(&summary.caps))?;
         let fates = [

@@ -7,13 +7,13 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use crossbeam_channel::{IntoIter, Sender, bounded};
-use townsfolk_agents::{Remark, Telling};
+use townsfolk_agents::{Exchanged, Remark, Telling};
 use townsfolk_runtime::{Row, World};
 use townsfolk_scenario::{Scenario, Town};
 
-use crate::Summary;
 use crate::tables::Sheet;
 use crate::ties::write_graphml;
+use crate::{Summary, standing};
 
 /// Batches that may wait for the disk before the run waits too.
 const QUEUE: usize = 8;
@@ -70,6 +70,12 @@ impl<T: Send + 'static> Stream<T> {
     }
 }
 
+impl Stream<String> {
+    fn text(path: PathBuf) -> Self {
+        Self::open(path, |out, mut parts| parts.try_for_each(|part| out.write_all(part.as_bytes())))
+    }
+}
+
 fn join(writer: Option<JoinHandle<Result<(), RecordError>>>) -> Result<(), RecordError> {
     writer.map_or(Ok(()), |writer| writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
 }
@@ -79,6 +85,8 @@ pub struct Record {
     folder: PathBuf,
     town: Arc<Town>,
     tellings: Stream<Vec<Row<Telling>>>,
+    exchanges: Option<Stream<Vec<Row<Exchanged>>>>,
+    reasons: Option<Stream<String>>,
     /// Both are opened by the first remark.
     lines: Option<Stream<Vec<Row<Remark>>>>,
     script: Option<Stream<String>>,
@@ -112,7 +120,16 @@ impl Record {
         let tellings = Stream::open(folder.join("tellings.csv"), move |out, rows| {
             Sheet::new(out).tellings(rows.flatten(), &town)
         });
+        let town = scenario.town().clone();
+        let reasons = town.has_explanations().then(|| Stream::text(folder.join("explanations.txt")));
+        let exchanges = (!town.rulebook().exchanges.is_empty()).then(|| {
+            Stream::open(folder.join("exchanges.csv"), move |out, rows| {
+                Sheet::new(out).exchanges(rows.flatten(), &town)
+            })
+        });
         Ok(Self {
+            exchanges,
+            reasons,
             folder: folder.to_owned(),
             town: scenario.town().clone(),
             tellings,
@@ -131,6 +148,19 @@ impl Record {
         if tellings.is_empty() { Ok(()) } else { self.tellings.add(tellings) }
     }
 
+    /// Adds rows to the log of exchanges.
+    pub fn add_exchanges(&mut self, exchanges: Vec<Row<Exchanged>>) -> Result<(), RecordError> {
+        self.exchanges
+            .as_mut()
+            .filter(|_| !exchanges.is_empty())
+            .map_or(Ok(()), |stream| stream.add(exchanges))
+    }
+
+    /// Adds to the explanations of choices.
+    pub fn add_reasons(&mut self, reasons: String) -> Result<(), RecordError> {
+        self.reasons.as_mut().filter(|_| !reasons.is_empty()).map_or(Ok(()), |stream| stream.add(reasons))
+    }
+
     /// Adds remarks to the table of lines, and a part of the script to the transcript.
     pub fn add_dialogue(&mut self, remarks: Vec<Row<Remark>>, script: String) -> Result<(), RecordError> {
         if remarks.is_empty() && script.is_empty() {
@@ -143,10 +173,7 @@ impl Record {
             })
         };
         self.lines.get_or_insert_with(lines).add(remarks)?;
-        let write = |out: &mut BufWriter<File>, mut parts: IntoIter<String>| {
-            parts.try_for_each(|part| out.write_all(part.as_bytes()))
-        };
-        self.script.get_or_insert_with(|| Stream::open(folder.join("transcript.txt"), write)).add(script)
+        self.script.get_or_insert_with(|| Stream::text(folder.join("transcript.txt"))).add(script)
     }
 
     /// Adds a file to the folder.
@@ -157,7 +184,15 @@ impl Record {
     /// Writes the ties, waits for the tables, and writes the summary.
     pub fn finish(self, world: &mut World, summary: &Summary) -> Result<(), RecordError> {
         write_whole(&self.folder.join("ties.graphml"), |out| write_graphml(out, world, &self.town))?;
+        if self.town.rulebook().is_on() {
+            write_whole(&self.folder.join("minds.csv"), |minds| {
+                let both = |bonds: &mut BufWriter<File>| standing::write(minds, bonds, world, &self.town);
+                write_whole(&self.folder.join("bonds.csv"), both).map_err(|error| error.source)
+            })?;
+        }
         self.tellings.close()?;
+        self.exchanges.map_or(Ok(()), Stream::close)?;
+        self.reasons.map_or(Ok(()), Stream::close)?;
         self.lines.map_or(Ok(()), Stream::close)?;
         self.script.map_or(Ok(()), Stream::close)?;
         write_whole(&self.folder.join("summary.json"), |out| {

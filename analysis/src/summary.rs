@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Serialize, Serializer};
-use townsfolk_agents::{Counters, Rank, counted};
+use townsfolk_agents::rulebook::Sort;
+use townsfolk_agents::{Counters, Rank, Verdict, counted};
 use townsfolk_runtime::{Error, Host, Letters, World};
 use townsfolk_scenario::Scenario;
 
@@ -43,6 +44,12 @@ pub struct Summary {
     pub ties: BTreeMap<&'static str, u64>,
     /// How often each of the other social moves was made.
     pub social: BTreeMap<&'static str, u64>,
+    /// For each exchange, how often it ended each way.
+    pub exchanges: BTreeMap<String, BTreeMap<&'static str, u64>>,
+    /// For each relationship, how many sides hold it: twice its pairs, once all word has arrived.
+    pub relationships: BTreeMap<String, u64>,
+    /// The accounts of each item.
+    pub items: BTreeMap<String, ItemCounts>,
     /// How often each cap was hit. A cap can shape a result unseen.
     pub caps: BTreeMap<&'static str, u64>,
     /// The run by a trait, if the scenario asks for that.
@@ -89,6 +96,21 @@ pub struct FactCounts {
     pub alive: u64,
 }
 
+/// `held + in_flight + used` is what NPCs began with, plus `made`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct ItemCounts {
+    /// In NPCs' hands.
+    pub held: u64,
+    /// Given, and not yet received.
+    pub in_flight: u64,
+    /// Used up by rules, or taken away by one who left.
+    pub used: u64,
+    /// Made by rules.
+    pub made: u64,
+    /// How many times one has changed hands.
+    pub passed: u64,
+}
+
 /// How facts were learnt.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Tellings {
@@ -133,6 +155,26 @@ impl Summary {
                     .collect::<BTreeMap<_, _>>()
             });
         ties.remove(Rank::Stranger.name());
+        let book = town.rulebook();
+        let exchanges = book.exchanges.iter().map(|exchange| {
+            let ends = Verdict::NAMED
+                .map(|(verdict, name)| (name, take(&exchange.endings[verdict as usize].counter)));
+            (book.verbs[usize::from(exchange.verb)].name.clone(), ends.into())
+        });
+        let exchanges = exchanges.collect();
+        let relationships = book.bonds.iter().filter_map(|bond| match &bond.sort {
+            Sort::Relationship { counter, .. } => Some((bond.name.clone(), take(counter))),
+            _ => None,
+        });
+        let relationships = relationships.collect();
+        let items = book.items.iter().map(|item| {
+            let [held, made, used, sent, passed] = item.counters.each_ref().map(|counter| take(counter));
+            (
+                item.name.clone(),
+                ItemCounts { held, in_flight: sent.saturating_sub(passed), used, made, passed },
+            )
+        });
+        let items = items.collect();
         let facts = town.events.iter().map(|event| {
             let Counters { reached, present, alive } = Counters::new(&event.name);
             (
@@ -159,6 +201,9 @@ impl Summary {
             topics,
             ties,
             social,
+            exchanges,
+            relationships,
+            items,
             caps,
             comparison: None,
             counters: rest.into_iter().map(|(name, count)| (name.to_owned(), count)).collect(),

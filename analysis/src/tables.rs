@@ -3,7 +3,7 @@
 use std::fmt::{Display, Write as _};
 use std::io;
 
-use townsfolk_agents::{Outcome, Remark, Telling};
+use townsfolk_agents::{Exchanged, Outcome, Remark, Story, Telling, Verdict};
 use townsfolk_runtime::{Row, Tick};
 use townsfolk_scenario::Town;
 
@@ -18,7 +18,7 @@ impl<W: io::Write> Sheet<W> {
     }
 
     /// A cell that a spreadsheet would take for a formula gets a leading apostrophe.
-    fn cell(&mut self, value: impl Display) -> io::Result<()> {
+    pub fn cell(&mut self, value: impl Display) -> io::Result<()> {
         self.cell.clear();
         write!(self.cell, "{value}").map_err(io::Error::other)?;
         if self.cell.starts_with(['=', '+', '-', '@', '\t', '\r']) && self.cell.parse::<f64>().is_err() {
@@ -27,20 +27,24 @@ impl<W: io::Write> Sheet<W> {
         Ok(self.out.write_field(&self.cell)?)
     }
 
-    fn maybe(&mut self, value: Option<impl Display>) -> io::Result<()> {
+    pub fn maybe(&mut self, value: Option<impl Display>) -> io::Result<()> {
         match value {
             Some(value) => self.cell(value),
             None => self.cell(""),
         }
     }
 
-    fn end_row(&mut self) -> io::Result<()> {
+    pub fn end_row(&mut self) -> io::Result<()> {
         Ok(self.out.write_record(None::<&str>)?)
     }
 
-    fn header<'a>(&mut self, headings: impl IntoIterator<Item = &'a str>) -> io::Result<()> {
+    pub fn header<'a>(&mut self, headings: impl IntoIterator<Item = &'a str>) -> io::Result<()> {
         headings.into_iter().try_for_each(|heading| self.cell(heading))?;
         self.end_row()
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
     }
 
     fn seconds(&mut self, tick: Tick, town: &Town) -> io::Result<()> {
@@ -61,7 +65,7 @@ impl<W: io::Write> Sheet<W> {
             traits.iter().try_for_each(|name| self.maybe(town.roster.trait_of(id, name)))?;
             self.end_row()?;
         }
-        self.out.flush()
+        self.flush()
     }
 
     /// Who told whom what. A witness has no speaker.
@@ -75,23 +79,63 @@ impl<W: io::Write> Sheet<W> {
             "hops",
             "fact_id",
             "conversation",
+            "witness",
+            "basis",
+            "version_of",
+            "account",
         ])?;
         for Row { agent, value: telling, .. } in rows {
             self.seconds(telling.told, town)?;
             self.maybe(telling.speaker.map(|speaker| town.roster.name(speaker)))?;
             self.cell(town.roster.name(agent))?;
-            self.cell(town.story(&telling.story).0)?;
+            self.cell(town.story_name(&telling.story))?;
             self.cell(match telling.outcome {
                 Outcome::New => "new",
                 Outcome::Repeat => "repeat",
                 Outcome::Ignored => "ignored",
+                Outcome::Doubted => "doubted",
             })?;
             self.cell(telling.hops)?;
             self.maybe(telling.fact)?;
             self.maybe(telling.conversation)?;
+            self.maybe(telling.witness.map(|witness| town.roster.name(witness)))?;
+            self.cell(telling.origin.basis.name())?;
+            self.maybe(telling.origin.parent)?;
+            self.maybe(telling.story.deed().map(|_| town.story_text(&telling.story)))?;
             self.end_row()?;
         }
-        self.out.flush()
+        self.flush()
+    }
+
+    /// Every exchange, as it really went.
+    pub fn exchanges(&mut self, rows: impl Iterator<Item = Row<Exchanged>>, town: &Town) -> io::Result<()> {
+        self.header([
+            "seconds",
+            "exchange",
+            "initiator",
+            "receiver",
+            "third",
+            "item",
+            "outcome",
+            "response",
+            "fact_id",
+            "conversation",
+        ])?;
+        for Row { tick, value: Exchanged { deed, response, fact, conversation }, .. } in rows {
+            self.seconds(tick, town)?;
+            self.cell(town.story_name(&Story::Deed(deed)))?;
+            let people = [deed.subject.who, deed.object.who, deed.third];
+            people
+                .into_iter()
+                .try_for_each(|person| self.maybe(person.map(|person| town.roster.name(person))))?;
+            self.cell(town.item_name(deed.thing))?;
+            self.maybe(deed.verdict.map(Verdict::name))?;
+            self.cell(response)?;
+            self.cell(fact)?;
+            self.maybe(conversation)?;
+            self.end_row()?;
+        }
+        self.flush()
     }
 
     /// Every line that was spoken, with the ids that a game needs to translate or voice it.
@@ -104,11 +148,11 @@ impl<W: io::Write> Sheet<W> {
             self.cell(town.roster.name(row.agent))?;
             self.cell(town.roster.name(remark.listener))?;
             self.cell(spoken.line)?;
-            self.maybe(remark.story.as_ref().map(|story| town.story(story).0))?;
+            self.maybe(remark.story.as_ref().map(|story| town.story_name(story)))?;
             self.maybe(remark.person.map(|person| town.roster.name(person)))?;
             self.cell(spoken.text)?;
             self.end_row()?;
         }
-        self.out.flush()
+        self.flush()
     }
 }

@@ -1,5 +1,5 @@
 //! Townsfolk beside its peers, and beside itself at ten times the size. Run
-//! `cargo bench --bench compare`, or add `-- SECTION...` for some of: walk, letters, growth.
+//! `cargo bench --bench compare`, or add `-- SECTION...` for some of: walk, letters, rules, growth.
 //!
 //! Every figure is a ratio of two programs that take turns within one run, so the machine's own
 //! speed cancels out. The run fails if a target is missed.
@@ -7,6 +7,7 @@
 mod growth;
 mod letters;
 mod measure;
+mod rules;
 mod walk;
 
 use std::process::ExitCode;
@@ -23,10 +24,14 @@ fn main() -> ExitCode {
         letters::carry(design);
         return ExitCode::SUCCESS;
     }
-    let sections: [(&str, Section); 3] =
-        [("walk", walk::compare), ("letters", letters::compare), ("growth", growth::compare)];
+    let sections: [(&str, Section); 4] = [
+        ("walk", walk::compare),
+        ("letters", letters::compare),
+        ("rules", rules::compare),
+        ("growth", growth::compare),
+    ];
     if let Some(word) = words.iter().find(|word| sections.iter().all(|section| section.0 != *word)) {
-        eprintln!("error: there is no section `{word}`; use walk, letters or growth");
+        eprintln!("error: there is no section `{word}`; use walk, letters, rules or growth");
         return ExitCode::from(2);
     }
     let mut report = Report::begin();

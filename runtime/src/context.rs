@@ -202,7 +202,12 @@ impl<'a, A: Agent> Context<'a, A> {
 
     /// Adds 1 to a named counter of the world.
     pub fn count(&mut self, name: &str) {
-        self.desk.outbox.harvest.tally.add(name, 1);
+        self.count_by(name, 1);
+    }
+
+    /// Adds `amount` to a named counter of the world.
+    pub fn count_by(&mut self, name: &str, amount: u64) {
+        self.desk.outbox.harvest.tally.add(name, amount);
     }
 
     /// Records a row, if the plan [asks for](crate::Plan::record) rows of its type. An agent

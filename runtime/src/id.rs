@@ -40,6 +40,12 @@ impl NpcId {
         KindId((self.0 >> INDEX_BITS) as u8)
     }
 
+    /// Both parts as one number.
+    #[inline]
+    pub const fn bits(self) -> u32 {
+        self.0
+    }
+
     /// Its number within the kind.
     #[inline]
     pub const fn index(self) -> u32 {

@@ -69,6 +69,16 @@ impl Rows {
         std::mem::replace(self, empty)
     }
 
+    /// Takes over the rows of those of `other`'s tables that it has too.
+    pub fn adopt(&mut self, other: Self) {
+        let kind = |table: &dyn Table| (table as &dyn Any).type_id();
+        for other in other.0 {
+            if let Some(table) = self.0.iter_mut().find(|table| kind(&***table) == kind(&*other)) {
+                table.absorb(other);
+            }
+        }
+    }
+
     pub fn absorb(&mut self, other: Self) {
         self.0.iter_mut().zip(other.0).for_each(|(table, other)| table.absorb(other));
     }

@@ -58,6 +58,21 @@ impl World {
         Ok(Self { next, letters, tally, ..world })
     }
 
+    /// Goes on by another plan, which must have the same kinds and make the same sense of their state.
+    /// This is how rules change while a world runs. If it fails, the world is as it was.
+    pub fn replan(&mut self, plan: Plan, host: Host) -> Result<(), Error> {
+        self.settle()?;
+        let Numbering(counts) = self.engine.numbering()?;
+        let mut new = Self::empty(plan, host, Numbering(counts.clone()))?;
+        for ids in counts.into_iter().enumerate().flat_map(|(kind, count)| slices(kind, count)) {
+            new.engine.restore(self.pieces(ids)?)?;
+        }
+        new.rows.adopt(self.rows.take_all());
+        *self =
+            Self { next: self.next, letters: self.letters, tally: std::mem::take(&mut self.tally), ..new };
+        Ok(())
+    }
+
     fn empty(Plan { blueprint, rows }: Plan, host: Host, numbering: Numbering) -> Result<Self, Error> {
         let blueprint = Arc::new(blueprint);
         let usable = |threads: usize| threads.clamp(1, Host::MAX_THREADS);

@@ -24,12 +24,25 @@ pub const BUILTINS: &[Builtin] = builtins![
     "contact-rates",
     "topics",
     "friendships",
-    "communities"
+    "communities",
+    "camp",
+    "slander"
 ];
 
 impl Builtin {
     /// The commented scenario that `new` writes.
     pub const STARTER: &'static str = include_str!("../builtin/starter.toml");
+
+    /// The standard library of rules, which a scenario takes in with `include = "standard"`.
+    pub const STANDARD: Self = Self { name: "standard", text: include_str!("../builtin/standard.toml") };
+
+    pub(crate) fn includable(name: &str) -> Option<Self> {
+        BUILTINS
+            .iter()
+            .chain([&Self::STANDARD])
+            .find(|builtin| builtin.name.eq_ignore_ascii_case(name))
+            .copied()
+    }
 
     /// What it shows, which is the first line of its file.
     pub fn about(&self) -> &'static str {

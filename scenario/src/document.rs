@@ -2,6 +2,8 @@
 //! to the place that it came from.
 
 use std::fmt;
+use std::ops::Range;
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use serde::de::DeserializeOwned;
@@ -9,6 +11,7 @@ use toml::de::{DeTable, DeValue};
 use toml::{Spanned, Table, Value};
 
 use crate::Problem;
+use crate::include::{LISTS, Layer, Stack, blame_include};
 
 /// The keys and indexes that lead to a value.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -118,9 +121,7 @@ impl Override {
                     (&mut entries[index.unwrap_or(0)], path.join(index.unwrap_or(0)))
                 }
                 Value::Table(table) => {
-                    let is_list = path.0.is_empty()
-                        && ["npc", "population", "event", "topic", "place", "junction", "line"]
-                            .contains(&step);
+                    let is_list = path.0.is_empty() && LISTS.contains(&step);
                     let empty =
                         if is_list { Value::Array(vec![Table::new().into()]) } else { Table::new().into() };
                     (table.entry(step).or_insert(empty), path.join(step))
@@ -180,37 +181,18 @@ fn syntax_help(text: &str, at: usize) -> &'static str {
 }
 
 pub(crate) struct Document {
-    origin: String,
-    text: String,
+    /// The scenario's own file is the last.
+    layers: Vec<Layer>,
     overridden: Vec<(KeyPath, String)>,
 }
 
-impl Document {
-    pub fn parse(origin: &str, text: &str, overrides: &[Override]) -> Result<(Self, Table), Problem> {
-        let mut root = Value::Table(text.parse().map_err(|error: toml::de::Error| {
-            let problem = Problem::new(format_args!("this is not valid TOML: {}", error.message()));
-            let span = error.span().unwrap_or(0..0);
-            problem.at(origin, text, span.clone()).help(syntax_help(text, span.start))
-        })?);
-        let apply = |set: &Override| match set.apply(&mut root) {
-            Ok(path) => Ok((path, set.origin.clone())),
-            Err(problem) => Err(problem.from(&set.origin)),
-        };
-        let overridden = overrides.iter().map(apply).collect::<Result<_, _>>()?;
-        let Value::Table(table) = root else { unreachable!("an override has at least one step") };
-        Ok((Self { origin: origin.to_owned(), text: text.to_owned(), overridden }, table))
-    }
-
-    /// Gives a fault its place: the override that set the value, or else as far along the path as
-    /// the file goes.
-    pub fn locate(&self, Fault { path, at_key, problem }: Fault) -> Problem {
-        if problem.has_place() {
-            return problem;
-        }
-        let Ok(root) = DeTable::parse(&self.text) else { return problem };
+impl Layer {
+    /// How far along a path this file goes, and the bytes of the problem there.
+    fn follow(&self, path: &[String], at_key: bool, problem: &Problem) -> (usize, Option<Range<usize>>) {
+        let Ok(root) = DeTable::parse(&self.text) else { return (0, None) };
         let root = Spanned::new(0..0, DeValue::Table(root.into_inner()));
         let (mut value, mut span, mut depth) = (&root, None, 0);
-        for step in &path.0 {
+        for step in path {
             let found = match value.get_ref() {
                 DeValue::Table(table) => {
                     table.iter().find(|(key, _)| key.get_ref() == step).map(|(k, v)| (k.span(), v))
@@ -223,13 +205,88 @@ impl Document {
             let Some((key, inner)) = found else { break };
             (value, span, depth) = (inner, Some(if at_key { key } else { inner.span() }), depth + 1);
         }
+        // A string with escapes in it is blamed whole.
+        let start = value.get_ref().as_str().and_then(|text| self.text[value.span()].find(text));
+        (depth, start.and_then(|start| problem.part(value.span().start + start)).or(span))
+    }
+
+    /// The path in this file of what has `path` in the whole scenario, unless it is another's entry.
+    fn own_path(&self, path: &KeyPath) -> Option<Vec<String>> {
+        let mut own = path.0.clone();
+        if let [list, index, ..] = &mut own[..]
+            && let Some((list, at)) = LISTS.iter().position(|known| known == list).zip(index.parse().ok())
+        {
+            *index = self.entries[list].contains(&at).then(|| at - self.entries[list].start)?.to_string();
+        }
+        Some(own)
+    }
+
+    fn place(&self, span: Option<Range<usize>>, problem: Problem) -> Problem {
+        match span {
+            Some(span) => problem.at(&self.origin, &self.text, span),
+            None => problem.from(&self.origin),
+        }
+    }
+
+    /// Blames a problem on a value of this file.
+    pub fn blame(&self, path: &KeyPath, problem: Problem) -> Problem {
+        self.place(self.follow(&path.0, false, &problem).1, problem)
+    }
+}
+
+impl Document {
+    /// The table of one file.
+    pub fn read(Layer { origin, text, .. }: &Layer) -> Result<Table, Problem> {
+        text.parse().map_err(|error: toml::de::Error| {
+            let problem = Problem::new(format_args!("this is not valid TOML: {}", error.message()));
+            let span = error.span().unwrap_or(0..0);
+            problem.at(origin, text, span.clone()).help(syntax_help(text, span.start))
+        })
+    }
+
+    /// Reads a file with all that it includes, and applies the overrides.
+    pub fn parse(own: Layer, overrides: &[Override]) -> Result<(Self, Table), Problem> {
+        let (mut table, mut stack) = (Self::read(&own)?, Stack::default());
+        let (includes, overrides): (Vec<_>, Vec<_>) =
+            overrides.iter().partition(|set| set.key.trim() == "include");
+        table.extend(includes.last().map(|set| ("include".to_owned(), set.value.clone())));
+        stack.lay(own, table, &|layer, at, problem| match includes.last() {
+            Some(set) if !problem.has_place() => problem.from(&set.origin),
+            _ => blame_include(layer, at, problem),
+        })?;
+        let mut root = Value::Table(stack.table);
+        let apply = |set: &Override| match set.apply(&mut root) {
+            Ok(path) if path.0[0] == "include" => {
+                Err(Problem::new("`include` can only be set whole").from(&set.origin))
+            }
+            Ok(path) => Ok((path, set.origin.clone())),
+            Err(problem) => Err(problem.from(&set.origin)),
+        };
+        let overridden = overrides.into_iter().map(apply).collect::<Result<_, _>>()?;
+        let Value::Table(table) = root else { unreachable!("an override has at least one step") };
+        Ok((Self { layers: stack.layers, overridden }, table))
+    }
+
+    /// The files that it was read from.
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.layers.iter().filter_map(|layer| layer.path.clone()).collect()
+    }
+
+    /// Gives a fault its place: the override that set the value, or else the last file that goes
+    /// furthest along the path.
+    pub fn locate(&self, Fault { path, at_key, problem }: Fault) -> Problem {
+        let Some(own) = self.layers.last().filter(|_| !problem.has_place()) else { return problem };
+        let found = self
+            .layers
+            .iter()
+            .filter_map(|layer| Some((layer.follow(&layer.own_path(&path)?, at_key, &problem), layer)));
+        let ((depth, span), layer) = found.max_by_key(|((depth, _), _)| *depth).unwrap_or(((0, None), own));
         let is_cause = |set: &KeyPath| {
             path.0.starts_with(&set.0) || (depth < path.0.len() && set.0.starts_with(&path.0))
         };
-        match (self.overridden.iter().rfind(|(set, _)| is_cause(set)), span) {
-            (Some((_, origin)), _) => problem.from(origin),
-            (None, Some(span)) => problem.at(&self.origin, &self.text, span),
-            (None, None) => problem.from(&self.origin),
+        match self.overridden.iter().rfind(|(set, _)| is_cause(set)) {
+            Some((_, origin)) => problem.from(origin),
+            None => layer.place(span, problem),
         }
     }
 }

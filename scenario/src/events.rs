@@ -2,17 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use townsfolk_agents::{Event, Fact, Keeping, Reach, Tag, Tags};
+use townsfolk_agents::rulebook::Verb;
+use townsfolk_agents::{Basis, Deed, Event, Fact, Keeping, Origin, Party, Reach, Tag};
 
 use crate::document::{Fault, KeyPath};
 use crate::keys::event::{EventKeys, Site};
+use crate::keys::values::Name;
 use crate::kinds::{NPC, NpcKeys};
+use crate::language::Lexicon;
 use crate::problem::nearest;
+use crate::rulebook::{COMMON, tags};
 use crate::society::Mechanism;
 use crate::{NamedEvent, Problem, Span, Town};
 
-/// The weight of an event that has no tags: the thesis's for common news.
-const COMMON: f32 = 10.0;
+/// The share of a witness's range within which it misses nothing of a deed.
+const CLEAR: f64 = 0.5;
 /// How near an NPC must step to spring a trap that has no radius.
 const TRAP_RADIUS: f64 = 0.5;
 /// The most events in a scenario. Each NPC keeps a bit for each.
@@ -23,7 +27,7 @@ const MOST_A_TICK: f64 = 10_000.0;
 const MOST_IN_VIEW: f64 = 100_000.0;
 
 /// Fills in a town's events. A town with no NPCs has none, since nobody could learn of them.
-pub(crate) fn schedule(town: &mut Town, notes: &mut Vec<String>) -> Result<(), Fault> {
+pub(crate) fn schedule(town: &mut Town, lexicon: &Lexicon, notes: &mut Vec<String>) -> Result<(), Fault> {
     let keys = std::mem::take(&mut town.file.event);
     if keys.len() > MOST_EVENTS {
         let message = format!("{} events are over the limit of {MOST_EVENTS}", keys.len());
@@ -40,7 +44,14 @@ pub(crate) fn schedule(town: &mut Town, notes: &mut Vec<String>) -> Result<(), F
     for (at, keys) in keys.iter().enumerate() {
         let path = KeyPath::of("event").join(at);
         let name = keys.name.as_ref().map_or_else(|| format!("event-{}", at + 1), |name| name.0.clone());
-        town.happenings.push(event(keys, &path, sharpest, town)?);
+        let deed = deed(keys, at, lexicon, town)?;
+        town.happenings.push(event(
+            keys,
+            &path,
+            deed.map(|deed| (deed, &lexicon.book.verbs[usize::from(deed.verb)])),
+            sharpest,
+            town,
+        )?);
         let named = NamedEvent { text: keys.text.clone().unwrap_or_else(|| name.clone()), name };
         town.name_event(named).map_err(|problem| path.join("name").blame(problem))?;
     }
@@ -52,17 +63,48 @@ fn npcs(town: &Town) -> impl Iterator<Item = &NpcKeys> {
     town.npcs().map(|(_, keys)| keys)
 }
 
-fn event(keys: &EventKeys, path: &KeyPath, sharpest: f64, town: &Town) -> Result<Event, Fault> {
-    let clock = town.clock;
-    let common_tag = town.file.news.common_tag.to_lowercase();
-    let tags = keys.tags.as_ref().map_or(Tags::default().for_everyone(COMMON), |tags| {
-        let own = tags
-            .0
-            .iter()
-            .filter(|(tag, _)| **tag != common_tag)
-            .map(|(tag, weight)| (tag.as_str(), weight.0 as f32));
-        Tags::new(own).for_everyone(tags.0.get(&common_tag).map_or(0.0, |weight| weight.0 as f32))
-    });
+fn deed(keys: &EventKeys, event: usize, lexicon: &Lexicon, town: &Town) -> Result<Option<Deed>, Fault> {
+    let path = KeyPath::of("event").join(event);
+    let Some(name) = &keys.deed else {
+        let needs =
+            [("by", keys.by.is_some()), ("against", keys.against.is_some()), ("clear", keys.clear.is_some())];
+        return needs.into_iter().find(|key| key.1).map_or(Ok(None), |(key, _)| {
+            Err(path.join(key).refuse(format_args!("`{key}` is for a deed"), "say which, in `deed`"))
+        });
+    };
+    if keys.about.is_some() {
+        return Err(path.join("about").refuse("a deed is about whoever did it", "name them in `by`"));
+    }
+    let (verb, degree) = lexicon.deed(name).map_err(|problem| path.join("deed").blame(problem))?;
+    let party = |key: &str, name: &Option<Name>| {
+        name.as_ref().map_or(Ok(Party::UNKNOWN), |name| {
+            lexicon.party(&name.0, town).map_err(|problem| path.join(key).blame(problem))
+        })
+    };
+    let (subject, object) = (party("by", &keys.by)?, party("against", &keys.against)?);
+    Ok(Some(Deed { verb, degree, subject, object, event: Some(event as u16), ..Deed::default() }))
+}
+
+fn event(
+    keys: &EventKeys,
+    path: &KeyPath,
+    deed: Option<(Deed, &Verb)>,
+    sharpest: f64,
+    town: &Town,
+) -> Result<Event, Fault> {
+    let (clock, (deed, verb)) = (town.clock, deed.unzip());
+    let tags = match (&keys.tags, verb) {
+        (None, Some(verb)) => verb.tags.clone(),
+        (written, _) => tags(written.as_ref(), COMMON, &town.file),
+    };
+    if keys.lie
+        && (keys.at.is_some() || keys.radius.is_some() || keys.lasts.is_some() || keys.alarm)
+        && keys.to.is_none()
+    {
+        return Err(path.join("lie").refuse("nobody can see a lie happen", "name its liars in `to`"));
+    }
+    let (basis, culprit) =
+        (if keys.lie { Basis::Lie } else { Basis::Whole }, deed.and_then(|deed| deed.subject.who));
     let copies = keys.per.map_or(1.0, |per| f64::from(town.roster.size()) / f64::from(per.0));
     let every = keys.every.map(|every| every.in_ticks(clock) / copies).filter(|every| every.is_finite());
     if keys.per.is_some() && keys.every.is_none() {
@@ -88,14 +130,16 @@ fn event(keys: &EventKeys, path: &KeyPath, sharpest: f64, town: &Town) -> Result
         _ if !town.file.has(Mechanism::LongTerm) => Keeping::Passing,
         (true, _) => Keeping::Pinned,
         (_, true) => Keeping::Significant,
-        _ => Keeping::Passing,
+        _ => verb.map_or(Keeping::Passing, |verb| verb.keeping),
     };
     let place = match keys.at.filter(|_| keys.to.is_some() && keys.item.is_some()) {
         Some(Site::At(place)) => Some(town.ground.checked(place, || path.join("at"))?),
         _ => None,
     };
     Ok(Event {
-        subject: subject.transpose()?,
+        deed,
+        origin: Origin { basis, parent: None, is_misnamed: keys.lie && culprit.is_some() },
+        subject: subject.transpose()?.or(culprit),
         item: keys.item.as_ref().map(|item| town.society.item(&item.0)),
         place,
         secrecy: keys.secret.and_then(|secret| secret.0).filter(|_| town.file.has(Mechanism::Secrets)),
@@ -118,11 +162,8 @@ fn reach(keys: &EventKeys, path: &KeyPath, sharpest: f64, town: &Town) -> Result
         ("alarm", keys.alarm),
     ];
     let Some((sited, _)) = sited.into_iter().find(|key| key.1) else {
-        let Some(names) = &keys.to else { return Ok(Reach::Anyone) };
-        let find = |(at, name): (usize, &crate::keys::values::Name)| {
-            town.roster.find_of_kind(&name.0, NPC).map_err(|problem| path.join("to").join(at).blame(problem))
-        };
-        return names.0.iter().enumerate().map(find).collect::<Result<_, _>>().map(Reach::Named);
+        let named = |names| town.find_npcs(Some(names), &path.join("to")).map(Reach::Named);
+        return keys.to.as_ref().map_or(Ok(Reach::Anyone), named);
     };
     if keys.to.is_some() {
         return Err(path
@@ -143,6 +184,7 @@ fn reach(keys: &EventKeys, path: &KeyPath, sharpest: f64, town: &Town) -> Result
         _ if !keys.trap => Ok(Reach::Witnesses {
             at,
             visible: radius.unwrap_or(news.sight.0),
+            clear: keys.clear.map_or(CLEAR, |clear| clear.0),
             furthest: radius.unwrap_or(news.sight.0.max(sharpest)),
             lasts: keys.lasts.map_or(0, |lasts| lasts.tick(town.clock).0),
             alarm: (keys.alarm && town.file.has(Mechanism::Alarms)).then_some(news.alarm_range.0),

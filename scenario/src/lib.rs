@@ -15,13 +15,16 @@
 mod builtin;
 mod document;
 mod events;
+mod include;
 mod keys;
 mod kinds;
+mod language;
 mod people;
 mod placement;
 mod problem;
 mod readers;
 mod roster;
+mod rulebook;
 mod scaling;
 mod scenario;
 mod schema;

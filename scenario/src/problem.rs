@@ -18,6 +18,8 @@ struct Details {
     origin: Option<String>,
     excerpt: Option<Excerpt>,
     help: Option<String>,
+    /// The bytes of a string value that it is about.
+    within: Option<Range<usize>>,
 }
 
 #[derive(Debug)]
@@ -32,7 +34,13 @@ struct Excerpt {
 impl Problem {
     /// A problem with no place yet.
     pub fn new(message: impl fmt::Display) -> Self {
-        Self(Box::new(Details { message: message.to_string(), origin: None, excerpt: None, help: None }))
+        Self(Box::new(Details {
+            message: message.to_string(),
+            origin: None,
+            excerpt: None,
+            help: None,
+            within: None,
+        }))
     }
 
     /// The same, with what to do about it.
@@ -63,6 +71,17 @@ impl Problem {
             text: text[shown].to_owned(),
         });
         self.from(name)
+    }
+
+    /// The same, about these bytes of the string that it is blamed on.
+    pub(crate) fn within(mut self, span: Range<usize>) -> Self {
+        self.0.within = Some(span);
+        self
+    }
+
+    /// Its own part of a string that begins at `start`, if it is about a part.
+    pub(crate) fn part(&self, start: usize) -> Option<Range<usize>> {
+        self.0.within.as_ref().map(|span| start + span.start..start + span.end)
     }
 
     pub(crate) fn has_place(&self) -> bool {
@@ -99,7 +118,7 @@ pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) 
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { message, origin, excerpt, help } = &*self.0;
+        let Details { message, origin, excerpt, help, .. } = &*self.0;
         let title = Level::ERROR.primary_title(&message[..message.floor_char_boundary(400)]);
         let mut group = annotate_snippets::Group::with_title(title);
         if let Some(Excerpt { line, column, text, span }) = excerpt {

@@ -1,7 +1,7 @@
 //! Who is in a scenario: names, traits and ids.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 use townsfolk_runtime::{KindId, NpcId, Rng};
@@ -55,6 +55,11 @@ impl Group {
             .map(|index| NpcId::new(self.first.kind(), index))
     }
 
+    /// From its first member to its last, if it has any.
+    pub fn span(&self) -> Option<std::ops::RangeInclusive<NpcId>> {
+        Some(self.first..=NpcId::new(self.first.kind(), self.first.index() + self.count.checked_sub(1)?))
+    }
+
     /// Each value that a member's trait can have, unless it is a number.
     pub fn trait_values(&self, name: &str) -> impl Iterator<Item = &str> {
         let values: Vec<&String> = match self.profile.person.traits.get(name) {
@@ -81,6 +86,8 @@ pub struct Roster {
     named: HashMap<String, NpcId>,
     /// How many have been generated under each name.
     numbered: HashMap<String, u32>,
+    /// Found when first asked for, since a cast may be large.
+    trait_names: OnceLock<BTreeSet<String>>,
 }
 
 impl Roster {
@@ -195,7 +202,7 @@ impl Roster {
         match self.group(id).filter(|_| id.kind() != kind) {
             Some(group) => {
                 Err(Problem::new(format_args!("`{name}` is of kind `{}`", group.profile.kind_name))
-                    .help("events go to NPCs, and the rumor starts with spreaders"))
+                    .help("the rumor starts with spreaders, and all else is for NPCs"))
             }
             None => Ok(id),
         }
@@ -203,10 +210,13 @@ impl Roster {
 
     /// The name of every trait that any agent has.
     pub fn trait_names(&self) -> BTreeSet<&str> {
-        let names = self
-            .groups()
-            .flat_map(|g| g.profile.person.traits.keys().chain(g.attributes.iter().map(|a| &a.0)));
-        names.map(String::as_str).collect()
+        let find = || {
+            let names = self
+                .groups()
+                .flat_map(|g| g.profile.person.traits.keys().chain(g.attributes.iter().map(|a| &a.0)));
+            names.collect::<BTreeSet<_>>().into_iter().cloned().collect()
+        };
+        self.trait_names.get_or_init(find).iter().map(String::as_str).collect()
     }
 
     /// The value of an agent's trait. Each trait has its own stream of chance, so adding one

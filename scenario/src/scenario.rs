@@ -1,5 +1,6 @@
 //! Loads a scenario: every check is made here, so that nothing can be refused once a run has begun.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -7,15 +8,37 @@ use toml::{Table, Value};
 use townsfolk_runtime::{self as runtime, Clock, Length, Plan, Tick};
 
 use crate::document::{Document, Fault, KeyPath, typed};
+use crate::include::Layer;
 use crate::keys::file::{FORMAT, File, SpreadKeys};
 use crate::kinds::{RUMOR, SPREADER};
 use crate::people::Reader;
 use crate::setting::Setting;
 use crate::sheets;
 use crate::society::{Society, streets};
-use crate::{Kinds, NamedEvent, Override, Problem, Source, Span, Town, events, placement, schema};
+use crate::{Kinds, NamedEvent, Override, Problem, Source, Span, Town, events, placement, rulebook, schema};
 
 const TICKS: std::ops::RangeInclusive<Duration> = Duration::from_millis(1)..=Duration::from_secs(86_400);
+
+/// The keys that can change while a world runs.
+const RELOADED: [&str; 17] = [
+    "duration",
+    "explain",
+    "parameters",
+    "status",
+    "network",
+    "relationship",
+    "item",
+    "deed",
+    "exchange",
+    "exchanges",
+    "norm",
+    "trigger",
+    "gossip",
+    "reputation",
+    "hearsay",
+    "line",
+    "talk",
+];
 
 /// A checked scenario, from which any number of identical worlds can be made.
 pub struct Scenario {
@@ -27,14 +50,17 @@ pub struct Scenario {
     source: Source,
     end: Tick,
     notes: Vec<String>,
+    files: Vec<PathBuf>,
 }
 
 impl Scenario {
     /// Reads and checks a scenario and every file that it names.
     pub fn load(source: Source, overrides: &[Override], kinds: &Kinds) -> Result<Self, Problem> {
-        let (document, table) = Document::parse(&source.origin, &source.text, overrides)?;
+        let (document, table) =
+            Document::parse(Layer::new(&source.origin, &source.text, source.path.clone()), overrides)?;
         let mut rows = sheets::Rows::default();
-        Self::check(source, table, kinds, &mut rows).map_err(|fault| document.locate(rows.locate(fault)))
+        let checked = Self::check(source, table, kinds, &mut rows);
+        Ok(Self { files: document.files(), ..checked.map_err(|fault| document.locate(rows.locate(fault)))? })
     }
 
     fn check(
@@ -44,9 +70,7 @@ impl Scenario {
         rows: &mut sheets::Rows,
     ) -> Result<Self, Fault> {
         if let Some(format) = written.get("format").filter(|format| format.as_integer() != Some(FORMAT)) {
-            let help =
-                format!("this release reads `format = {FORMAT}`; a later format needs a later release");
-            return Err(KeyPath::of("format").refuse(format_args!("unknown format {format}"), help));
+            return Err(KeyPath::of("format").blame(unknown_format(format)));
         }
         let (schema, mut whole, mut notes) = (kinds.schema(), written.clone(), Vec::new());
         schema::check_keys(&written, &schema)?;
@@ -63,7 +87,7 @@ impl Scenario {
         }
         file.name.get_or_insert_with(|| source.name.clone());
 
-        let ((events, happenings, society, tags, sources), junctions) =
+        let ((events, happenings, society, tags, sources, book, natures, explained), junctions) =
             (Default::default(), streets(&file, &ground)?);
         let mut town = Town {
             clock,
@@ -77,12 +101,19 @@ impl Scenario {
             happenings,
             tags,
             sources,
+            book,
+            natures,
+            explained,
         };
         for profile in town.roster.groups().map(|group| &group.profile) {
             placement::check(profile, &town).map_err(|fault| profile.locate(fault))?;
         }
         town.society = Society::new(&town, ties.as_ref(), &mut notes)?;
-        events::schedule(&mut town, &mut notes)?;
+        let lexicon = rulebook::declare(&town)?;
+        events::schedule(&mut town, &lexicon, &mut notes)?;
+        let (book, natures) = rulebook::compile(lexicon, &town, &mut notes)?;
+        (town.book, town.natures) = (Arc::new(book), natures);
+        town.explained = town.find_npcs(town.file.explain.as_ref(), &KeyPath::of("explain"))?;
         if town.happenings.iter().map(|event| event.time).min().is_some_and(|first| first >= end) {
             notes.push(format!("no event happens within the `duration` of {}", Span(clock.time(end))));
         }
@@ -96,7 +127,15 @@ impl Scenario {
         }
 
         source.text = resolve(&town.file, &written);
-        let scenario = Self { town: Arc::new(town), kinds: kinds.clone(), written, source, end, notes };
+        let scenario = Self {
+            town: Arc::new(town),
+            kinds: kinds.clone(),
+            written,
+            source,
+            end,
+            notes,
+            files: Vec::new(),
+        };
         scenario.try_plan()?;
         Ok(scenario)
     }
@@ -112,6 +151,11 @@ impl Scenario {
             postcard::from_bytes(stored).map_err(|_| Problem::new("this checkpoint holds no scenario"))?;
         source.origin = "the scenario in the checkpoint".into();
         Self::load(source, &[], kinds)
+    }
+
+    /// The same scenario, with these keys set.
+    pub fn with(self, overrides: &[Override]) -> Result<Self, Problem> {
+        Self::load(self.source, overrides, &self.kinds)
     }
 
     /// Where a run that has got to `now` should go on to: the end that it was given, or else the
@@ -169,6 +213,25 @@ impl Scenario {
         &self.source.text
     }
 
+    /// Its own file and those that it includes.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    /// Checks that a world of `running` can [go on](townsfolk_runtime::World::replan) by this scenario:
+    /// that the two differ only in rules, and that what NPCs have stored keeps its meaning.
+    pub fn check_replaces(&self, running: &Self) -> Result<(), Problem> {
+        let [old, new] =
+            [running, self].map(|scenario| scenario.resolved().parse::<Table>().unwrap_or_default());
+        let differs = |key: &&String| !RELOADED.contains(&key.as_str()) && old.get(*key) != new.get(*key);
+        let checked = match old.keys().chain(new.keys()).find(differs) {
+            Some(key) => Err(Problem::new(format_args!("a running world cannot take a change in `{key}`"))
+                .help("start the run again")),
+            None => rulebook::check_succession(&running.town.book, &self.town.book),
+        };
+        checked.map_err(|problem| problem.from(&self.source.origin))
+    }
+
     /// What is allowed but may not be meant.
     pub fn notes(&self) -> &[String] {
         &self.notes
@@ -179,6 +242,11 @@ impl Scenario {
         let bytes = |kind| self.kinds.get(kind).bytes as u64;
         self.town.roster.groups().map(|group| u64::from(group.count) * bytes(group.profile.kind)).sum()
     }
+}
+
+pub(crate) fn unknown_format(format: &Value) -> Problem {
+    let help = format!("this release reads `format = {FORMAT}`; a later format needs a later release");
+    Problem::new(format_args!("unknown format {format}")).help(help)
 }
 
 fn clock(file: &File) -> Result<Clock, Fault> {

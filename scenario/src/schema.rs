@@ -9,6 +9,7 @@ use toml::{Table, Value};
 use crate::document::{Fault, KeyPath};
 use crate::keys::file::File;
 use crate::keys::person::{Many, Person};
+use crate::problem::nearest;
 use crate::{Kinds, Problem};
 
 /// The schema of each key of a table.
@@ -98,9 +99,11 @@ fn check_table(table: &Table, schema: &Json, path: &KeyPath, root: &Json) -> Res
             None if keys_of(schema).next().is_none() => {}
             None => {
                 let problem = Problem::unknown("key", key, keys_of(schema).map(|(known, _)| known.as_str()));
+                let slip = nearest(key, keys_of(schema).map(|(known, _)| known.as_str()));
+                let slip = slip.map(|known| format!("did you mean `{known}`? ")).unwrap_or_default();
                 let problem = match homes(key, root).as_slice() {
                     [] => problem,
-                    homes => problem.help(format_args!("`{key}` belongs {}", homes.join(" or "))),
+                    homes => problem.help(format_args!("{slip}`{key}` belongs {}", homes.join(" or "))),
                 };
                 return Err(Fault { path: path.join(key), at_key: true, problem });
             }
@@ -118,6 +121,9 @@ fn check_value(value: &Value, schema: &Json, path: impl Fn() -> KeyPath, root: &
         }
         Value::Array(_) if keys_of(schema).next().is_some() && is_section() => {
             Some(format!("write [{}], with one bracket", path()))
+        }
+        Value::Array(_) if named(schema).is_some() && is_section() => {
+            Some(format!("give each its own table, as in [{}.NAME]", path()))
         }
         Value::Array(_) if path().to_string() == "npcs" => Some("write [[npc]] for a named agent".into()),
         _ if schema["type"] == "boolean" && !value.is_bool() => {
@@ -138,12 +144,26 @@ fn check_value(value: &Value, schema: &Json, path: impl Fn() -> KeyPath, root: &
     }
 }
 
+/// The schema of the entries of a table whose keys are names of the user's own, if those are tables.
+fn named(schema: &Json) -> Option<&Json> {
+    schema.get("additionalProperties").filter(|entry| entry.get("properties").is_some())
+}
+
 /// The tables in which `key` would be right.
 fn homes(key: &str, root: &Json) -> Vec<String> {
     let has_key = |schema: &Json| keys_of(schema).any(|(known, _)| known == key);
-    let tables = keys_of(root).filter_map(|(name, schema)| match schema.get("items") {
-        Some(item) => has_key(item).then(|| format!("in [[{name}]]")),
-        None => has_key(schema).then(|| format!("in [{name}]")),
-    });
-    has_key(root).then(|| "at the top, before any table".to_owned()).into_iter().chain(tables).collect()
+    let mut homes = Vec::from_iter(has_key(root).then(|| "at the top, before any table".to_owned()));
+    for (name, schema) in keys_of(root) {
+        match (schema.get("items"), named(schema)) {
+            (Some(item), _) => homes.extend(has_key(item).then(|| format!("in [[{name}]]"))),
+            (_, Some(entry)) if has_key(entry) => homes.push(format!("in [{name}.NAME]")),
+            (_, Some(entry)) => {
+                let inner =
+                    keys_of(entry).find(|(_, inner)| inner.get("properties").is_some() && has_key(inner));
+                homes.extend(inner.map(|(inner, _)| format!("in a table such as [{name}.NAME.{inner}]")));
+            }
+            (None, None) => homes.extend(has_key(schema).then(|| format!("in [{name}]"))),
+        }
+    }
+    homes
 }

@@ -36,22 +36,14 @@ pub struct Source {
     /// even if they have moved or changed.
     files: BTreeMap<String, Vec<u8>>,
     #[serde(skip)]
-    folder: PathBuf,
+    pub(crate) path: Option<PathBuf>,
 }
 
 impl Source {
     /// A scenario held in memory. The paths in it are relative to the working folder.
     pub fn text(name: &str, text: impl Into<String>) -> Self {
         let (origin, name) = (name.to_owned(), name.to_owned());
-        Self {
-            origin,
-            name,
-            text: text.into(),
-            own_end: None,
-            map: None,
-            files: BTreeMap::new(),
-            folder: PathBuf::new(),
-        }
+        Self { origin, name, text: text.into(), own_end: None, map: None, files: BTreeMap::new(), path: None }
     }
 
     /// A scenario file or a Genesis map.
@@ -72,7 +64,7 @@ impl Source {
             .as_ref()
             .map_or((origin.clone(), text), |map| (format!("{origin}, as imported"), map.scenario()));
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        Ok(Self { origin, map, folder: path.parent().unwrap_or(path).to_owned(), ..Self::text(&name, text) })
+        Ok(Self { origin, map, path: Some(path.to_owned()), ..Self::text(&name, text) })
     }
 
     /// The file at `name` if there is one, and else the built-in of that name.
@@ -94,7 +86,7 @@ impl Source {
 
     /// Reads a table that the scenario names, and makes `path` absolute.
     pub(crate) fn table(&mut self, path: &mut String) -> Result<(String, String), Problem> {
-        let found = self.folder.join(&*path);
+        let found = self.path.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).join(&*path);
         let name = found.display().to_string();
         if !self.files.contains_key(path) {
             let bytes =

@@ -2,12 +2,16 @@
 
 use std::sync::Arc;
 
+use townsfolk_agents::rulebook::Rulebook;
 use townsfolk_agents::{Event, Programme, Remark, Story, TieRules, TopicKind};
-use townsfolk_runtime::{Clock, Junctions, Network, Row, Space};
+use townsfolk_runtime::{Clock, Junctions, Network, NpcId, Point, Row, Space};
 
+use crate::document::{Fault, KeyPath};
 use crate::keys::file::{File, Lasts};
+use crate::keys::values::{Name, Names};
 use crate::kinds::{NPC, NpcKeys};
 use crate::roster::Group;
+use crate::rulebook::Natures;
 use crate::scaling::Ground;
 use crate::society::{Society, Spoken, tie_rules};
 use crate::{Problem, Roster, Span};
@@ -40,6 +44,10 @@ pub struct Town {
     pub(crate) tags: usize,
     /// The spreaders who know the rumor at the start.
     pub(crate) sources: Vec<u32>,
+    pub(crate) book: Arc<Rulebook>,
+    pub(crate) natures: Natures,
+    /// Those who give the reasons for their choices.
+    pub(crate) explained: Vec<NpcId>,
 }
 
 impl Town {
@@ -53,11 +61,49 @@ impl Town {
         self.network.is_none().then_some(self.ground.space)
     }
 
-    /// The name and the text of a story. One that an agent made up has its text for a name.
-    pub fn story<'a>(&'a self, story: &'a Story) -> (&'a str, &'a str) {
+    /// Its rules.
+    pub fn rulebook(&self) -> &Rulebook {
+        &self.book
+    }
+
+    /// Whether any NPC gives the reasons for its choices.
+    pub fn has_explanations(&self) -> bool {
+        !self.explained.is_empty()
+    }
+
+    /// What records call a story: its event, or else its verb. One that an agent made up has its text for a name.
+    pub fn story_name<'a>(&'a self, story: &'a Story) -> &'a str {
+        self.plain_story(story).0
+    }
+
+    /// The name of a place.
+    pub fn place_name(&self, at: Point) -> String {
+        self.society.places.name(at, self)
+    }
+
+    /// The name of a group that has a reputation.
+    pub fn group_name(&self, group: u8) -> &str {
+        self.society
+            .visible
+            .groups(self)
+            .and_then(|groups| groups.get(usize::from(group)))
+            .map_or("", String::as_str)
+    }
+
+    /// The name of an item that can be owned, or nothing.
+    pub fn item_name(&self, item: Option<u16>) -> &str {
+        item.and_then(|item| self.book.items.get(usize::from(item))).map_or("", |item| &item.name)
+    }
+
+    /// The name of a story, and its text unless it is an account.
+    pub(crate) fn plain_story<'a>(&'a self, story: &'a Story) -> (&'a str, &'a str) {
         match story {
-            Story::Event(number) => {
-                self.events.get(*number as usize).map_or(("", ""), |event| (&event.name, &event.text))
+            Story::Deed(deed) if deed.event.is_none() => {
+                (self.book.verb(deed).map_or("", |verb| &verb.name), "")
+            }
+            Story::Event(_) | Story::Deed(_) => {
+                let event = story.event().and_then(|event| self.events.get(event as usize));
+                event.map_or(("", ""), |event| (&event.name, &event.text))
             }
             Story::Own(text) => (text, text),
             Story::Topic(number) => self
@@ -99,6 +145,18 @@ impl Town {
     pub(crate) fn npcs(&self) -> impl Iterator<Item = (&Group, &NpcKeys)> {
         let groups = self.roster.groups().filter(|group| group.profile.kind == NPC);
         groups.filter_map(|group| Some((group, group.profile.keys.downcast_ref()?)))
+    }
+
+    pub(crate) fn npc_keys(&self, id: NpcId) -> Option<&NpcKeys> {
+        self.roster.group(id)?.profile.keys.downcast_ref()
+    }
+
+    /// The NPCs in the list of names at `path`.
+    pub(crate) fn find_npcs(&self, names: Option<&Names>, path: &KeyPath) -> Result<Vec<NpcId>, Fault> {
+        let find = |(at, name): (usize, &Name)| {
+            self.roster.find_of_kind(&name.0, NPC).map_err(|problem| path.join(at).blame(problem))
+        };
+        names.iter().flat_map(|names| &names.0).enumerate().map(find).collect()
     }
 
     pub(crate) fn name_event(&mut self, event: NamedEvent) -> Result<(), Problem> {

@@ -50,6 +50,8 @@ pub(super) enum Command {
     Schema,
     /// Print the default lines of dialogue as CSV, to edit or translate
     Lines,
+    /// Print the standard library of rules, which `include = "standard"` takes in
+    Rules,
 }
 
 #[derive(clap::Args)]
@@ -66,6 +68,9 @@ pub(super) struct Run {
     /// Set any key of the scenario, as in space.contact_radius=3 or npc.Bob.speed=2
     #[arg(long, value_name = "KEY=VALUE")]
     pub set: Vec<Override>,
+    /// Take up the scenario's rules anew whenever their files are saved; best with --host live
+    #[arg(long, conflicts_with = "out")]
+    pub watch: bool,
     #[command(flatten)]
     pub running: Running,
 }
@@ -120,6 +125,9 @@ pub(super) struct Running {
     /// Print every conversation on standard error, and record it [default: recorded for small runs]
     #[arg(long)]
     pub transcript: bool,
+    /// Give this NPC's reasons for each of its choices, term by term, on standard error
+    #[arg(long, value_name = "NAME")]
+    pub explain: Vec<String>,
     /// Trace both sides of one conversation on standard error, by its id in tellings.csv
     #[arg(long, value_name = "ID", value_parser = conversation)]
     pub follow: Option<String>,

@@ -29,6 +29,10 @@ pub(super) fn lines(json: bool) -> Result<(), Failure> {
     answer(json, &json!({ "csv": DEFAULT_LINES }), DEFAULT_LINES)
 }
 
+pub(super) fn rules(json: bool) -> Result<(), Failure> {
+    answer(json, &json!({ "toml": Builtin::STANDARD.text }), Builtin::STANDARD.text)
+}
+
 pub(super) fn new(file: &Path, from: Option<&str>, kinds: &Kinds, json: bool) -> Result<(), Failure> {
     let builtin = from.map(Builtin::named).transpose().map_err(|problem| problem.from("--from"))?;
     let create = |path: &Path, text: String| File::create_new(path)?.write_all(text.as_bytes());
@@ -80,6 +84,18 @@ pub(super) fn check(file: &Path, set: &[Override], kinds: &Kinds, json: bool) ->
     let mut lines =
         vec![("agents", kinds.join(", ")), ("space", space), ("lasts", Span(duration).to_string())];
     lines.extend([("events", events.join(", ")), ("traits", traits.join(", "))]);
+    let book = town.rulebook();
+    let rules = [
+        ("exchanges", book.exchanges.len()),
+        ("norms", book.norms.len()),
+        ("triggers", book.triggers.len()),
+        ("deeds", book.verbs.len() - book.exchanges.len()),
+        ("items", book.items.len()),
+    ];
+    value["rules"] = rules.into_iter().collect();
+    let rules: Vec<String> =
+        rules.iter().filter(|rule| rule.1 > 0).map(|(what, count)| format!("{what}: {count}")).collect();
+    lines.push(("rules", rules.join(", ")));
     if let Some(GenesisMap { width, height, blocked, .. }) = map {
         (value["width"], value["height"], value["blocked"]) = (width.into(), height.into(), blocked.into());
         lines.push(("map", format!("{width} by {height} cells, {blocked} of them water")));

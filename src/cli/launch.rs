@@ -6,10 +6,11 @@ use tracing_subscriber::EnvFilter;
 
 use super::args::{Resume, Run, Running};
 use super::session::Session;
+use super::watch::Watch;
 use super::{Failure, destination, machine, reading};
 
 pub(super) fn run(
-    Run { scenario, seed, npcs, mut set, running }: Run,
+    Run { scenario, seed, npcs, mut set, watch, mut running }: Run,
     kinds: &Kinds,
     json: bool,
 ) -> Result<(), Failure> {
@@ -17,16 +18,31 @@ pub(super) fn run(
     set.extend(npcs.map(|npcs| {
         Override::new("npcs", i64::try_from(npcs).unwrap_or(i64::MAX)).from(format!("--npcs {npcs}"))
     }));
-    let mut scenario = Scenario::load(Source::find(scenario)?, &set, kinds)?;
-    running.length.map_or(Ok(()), |length| run_on(&mut scenario, Tick(0), length))?;
+    set.extend(explained(&running));
+    // No one scenario would repeat a run whose rules change.
+    running.no_record |= watch;
+    let load = || {
+        let mut scenario = Scenario::load(Source::find(&scenario)?, &set, kinds)?;
+        running.length.map_or(Ok(()), |length| run_on(&mut scenario, Tick(0), length)).map(|()| scenario)
+    };
+    let scenario = load()?;
     super::warn(&scenario);
-    launch(&scenario, &running, json, World::new)
+    let watch = watch.then(|| Watch::new(&scenario, &load)).transpose()?;
+    launch(scenario, &running, watch, json, World::new)
+}
+
+fn explained(flags: &Running) -> Option<Override> {
+    let origin = || format!("--explain {}", flags.explain.join(" --explain "));
+    (!flags.explain.is_empty()).then(|| Override::new("explain", flags.explain.clone()).from(origin()))
 }
 
 pub(super) fn resume(Resume { from, running }: Resume, kinds: &Kinds, json: bool) -> Result<(), Failure> {
     let checkpoint = Checkpoint::open(&if from.is_dir() { from.join("checkpoint") } else { from.clone() })?;
     let mut scenario = Scenario::restore(checkpoint.scenario(), kinds)
         .map_err(|problem| problem.help("resume it with the program that saved it"))?;
+    if let Some(explained) = explained(&running) {
+        scenario = scenario.with(&[explained])?;
+    }
     let saved = checkpoint.tick();
     match (running.length, scenario.end_after(saved)) {
         (Some(length), _) => run_on(&mut scenario, saved, length)?,
@@ -42,7 +58,7 @@ pub(super) fn resume(Resume { from, running }: Resume, kinds: &Kinds, json: bool
                 .into());
         }
     }
-    launch(&scenario, &running, json, |plan, host| World::resume(plan, host, checkpoint))
+    launch(scenario, &running, None, json, |plan, host| World::resume(plan, host, checkpoint))
 }
 
 /// Makes the run end `length` after `from`.
@@ -61,17 +77,17 @@ fn run_on(scenario: &mut Scenario, from: Tick, length: Span) -> Result<(), Probl
 }
 
 fn launch(
-    scenario: &Scenario,
+    scenario: Scenario,
     flags: &Running,
+    watch: Option<Watch<'_>>,
     json: bool,
     make: impl FnOnce(Plan, Host) -> Result<World, Error>,
 ) -> Result<(), Failure> {
     destination::check(flags)?;
-    let host = machine::host(flags, scenario)?;
-    let mut plan = scenario.plan()?;
-    reading::ask(&mut plan, scenario, flags, json);
+    let host = machine::host(flags, &scenario)?;
+    let plan = reading::plan(&scenario, flags, json)?;
     start_tracing(flags.follow.as_deref());
-    Session::begin(scenario, make(plan, host)?, host, flags, json)?.run(json)
+    Session::begin(scenario, make(plan, host)?, host, flags, json)?.run(watch)
 }
 
 /// Traces one conversation, or whatever `RUST_LOG` asks for.

@@ -9,6 +9,7 @@ mod launch;
 mod machine;
 mod reading;
 mod session;
+mod watch;
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -31,6 +32,7 @@ pub fn main(kinds: Kinds) -> ExitCode {
         Command::Check { file, set } => authoring::check(&file, &set, &kinds, json),
         Command::Import { file } => authoring::import(&file, &kinds, json),
         Command::Lines => authoring::lines(json),
+        Command::Rules => authoring::rules(json),
         Command::Schema => print(format_args!("{:#}\n", kinds.schema())),
     };
     done.map_or_else(Failure::report, |()| ExitCode::SUCCESS)

@@ -2,10 +2,10 @@
 
 use std::io::Write;
 
-use townsfolk_agents::{Remark, Telling};
-use townsfolk_analysis::{Chronicle, Comparison, Record, Transcript, sentence};
+use townsfolk_agents::{Exchanged, Reasoning, Remark, Telling};
+use townsfolk_analysis::{Chronicle, Comparison, Record, Transcript, explanation, sentence};
 use townsfolk_runtime::{Plan, Tick, World};
-use townsfolk_scenario::{Scenario, Town};
+use townsfolk_scenario::{Problem, Scenario, Town};
 
 use super::Failure;
 use super::args::Running;
@@ -26,14 +26,22 @@ fn has_transcript(scenario: &Scenario, flags: &Running, json: bool) -> bool {
     flags.transcript || (npc_hours <= SCRIPTED && !(json && flags.no_record))
 }
 
-/// Asks agents to record only what someone will read.
-pub(super) fn ask(plan: &mut Plan, scenario: &Scenario, flags: &Running, json: bool) {
+/// A plan whose agents record only what someone will read.
+pub(super) fn plan(scenario: &Scenario, flags: &Running, json: bool) -> Result<Plan, Problem> {
+    let mut plan = scenario.plan()?;
+    if !flags.no_record {
+        plan.record::<Exchanged>();
+    }
+    if scenario.town().has_explanations() {
+        plan.record::<Reasoning>();
+    }
     if !(json && flags.no_record) || flags.log {
         plan.record::<Telling>();
     }
     if has_transcript(scenario, flags, json) || scenario.town().compared_by().is_some() {
         plan.record::<Remark>();
     }
+    Ok(plan)
 }
 
 impl Readers {
@@ -69,13 +77,17 @@ impl Readers {
         }
 
         let log = tellings.iter().filter(|_| flags.log).map(|row| sentence(row, town) + "\n");
-        let aloud: String = log.chain(flags.transcript.then(|| script.clone())).collect();
+        let reasons: String = world.take::<Reasoning>().iter().map(|row| explanation(row, town)).collect();
+        let aloud: String =
+            log.chain([reasons.clone()]).chain(flags.transcript.then(|| script.clone())).collect();
         if !aloud.is_empty() {
             // A reader that has seen enough does not end the run.
             drop(bar.suspend(|| std::io::stderr().write_all(aloud.as_bytes())));
         }
         let Some(record) = &mut self.record else { return Ok(()) };
         record.add_tellings(tellings)?;
+        record.add_exchanges(world.take())?;
+        record.add_reasons(reasons)?;
         Ok(record.add_dialogue(remarks, script)?)
     }
 }

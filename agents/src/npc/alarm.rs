@@ -5,7 +5,7 @@ use townsfolk_runtime::{Gait, Order, Point, Serial};
 
 use super::conversation::Ending;
 use super::{Cx, Npc, Wait};
-use crate::{Scene, counted};
+use crate::{Fact, Scene, counted};
 
 /// How near the witness comes to the guardian.
 const AT_HAND: f64 = 0.5;
@@ -18,7 +18,7 @@ pub(super) struct Errand {
 }
 
 impl Npc {
-    pub(super) fn raise_alarm(&mut self, scene: &Scene, here: Point, cx: &mut Cx<'_>) {
+    pub(super) fn raise_alarm(&mut self, scene: &Scene, seen: &Fact, here: Point, cx: &mut Cx<'_>) {
         let rules = cx.rules().alarm;
         let guardians = scene.guardians.iter().map(|&(id, at)| (cx.space().distance(here, at), id));
         let nearest = guardians.min_by(|a, b| a.0.total_cmp(&b.0));
@@ -29,7 +29,9 @@ impl Npc {
             return;
         }
         self.close(Ending::Interrupted, cx);
-        self.errand = Some(Box::new(Errand { fact: scene.fact.id, from: here }));
+        // What it has seen may have become part of a fuller account.
+        let fact = self.memory.covering(seen, &cx.rules().book).map_or(seen.id, |held| held.fact.id);
+        self.errand = Some(Box::new(Errand { fact, from: here }));
         cx.count(counted::ALARMS);
         cx.order(Order::Gait(Gait::follow(guardian, AT_HAND)));
         cx.order(Order::Speed(self.routine.1 * rules.haste));
@@ -40,6 +42,6 @@ impl Npc {
         let Some(errand) = self.errand.take() else { return };
         cx.cancel(Wait::Errand);
         cx.order(Order::Speed(self.routine.1));
-        self.resume_routine(errand.from, cx);
+        if self.is_resting() { self.carry_on(cx) } else { self.resume_routine(errand.from, cx) }
     }
 }

@@ -30,8 +30,12 @@ impl Npc {
         let at_ease = free && self.errand.is_none();
         let listens_from = if at_ease { self.rested.max(self.cooperativeness.full) } else { Tick::NEVER };
         let has_news = rules.talk.weights.news > 0.0 && self.memory.has_news(now, rules.fading);
-        let would_speak = at_ease && (has_news || self.has_topics || self.has_questions(rules));
-        let speaks_from = if would_speak { self.rested.max(self.assertiveness.full) } else { Tick::NEVER };
+        let has_words_from = match has_news || self.has_topics || self.has_questions(rules) {
+            _ if !at_ease || self.is_resting() => Tick::NEVER,
+            true => now,
+            false => self.exchanges_from(rules),
+        };
+        let speaks_from = has_words_from.max(self.rested).max(self.assertiveness.full);
 
         let look = looks::NPC.with(looks::GUARDIAN, self.guardian).with(looks::FREE, free);
         let is_open =

@@ -6,6 +6,7 @@ use townsfolk_runtime::{NpcId, Order, Serial, Tick};
 use tracing::span::EnteredSpan;
 
 use super::{Cx, Npc, Wait};
+use crate::rulebook::Cue;
 use crate::{Act, Letter, Move, Reason, Say, Side, Talk, counted};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -37,10 +38,14 @@ pub(super) enum Stage {
 pub(super) struct Conversation {
     pub id: Serial,
     pub partner: NpcId,
+    /// What the partner looks like.
+    pub appearance: u32,
     pub turn: u8,
     pub stage: Stage,
     /// Whether a turn has begun. Until then both walk on, so a fruitless proposal costs no step.
     pub has_begun: bool,
+    /// Whether it has left its way to walk up to the partner.
+    pub has_walked: bool,
     pub is_urgent: bool,
     /// Whether the present turn is for anyone's ears.
     pub is_public: bool,
@@ -53,11 +58,13 @@ pub(super) struct Conversation {
 }
 
 impl Conversation {
-    pub fn new(id: Serial, partner: NpcId, stage: Stage, is_urgent: bool) -> Self {
+    pub fn new(id: Serial, partner: NpcId, appearance: u32, stage: Stage, is_urgent: bool) -> Self {
         let (moves, guests, group) = Default::default();
         Self {
             id,
             partner,
+            appearance,
+            has_walked: false,
             turn: 0,
             stage,
             has_begun: false,
@@ -189,6 +196,11 @@ impl Npc {
         }
     }
 
+    /// What `other` looks like, if that is its partner.
+    pub(super) fn looks_of(&self, other: NpcId) -> u32 {
+        self.conversation.as_ref().filter(|talk| talk.partner == other).map_or(0, |talk| talk.appearance)
+    }
+
     pub(super) fn halt(&mut self, cx: &mut Cx<'_>) {
         if self
             .conversation
@@ -208,6 +220,9 @@ impl Npc {
             self.remark(Act::Greet, partner, cx).record(cx);
         }
         self.halt(cx);
+        if speaks && matches!(what, Move::Exchange(_)) {
+            self.walk_up(cx);
+        }
         self.tell_guests(|group| Say::Gather { group, telling }, cx);
         match speaks {
             true => self.wait_in(Stage::Speaking { since, telling }, telling, cx),
@@ -277,6 +292,9 @@ impl Npc {
             self.rested = now.after(cx.rules().talk.cooldown);
             cx.order(Order::Proceed);
         }
+        if conversation.has_walked {
+            self.carry_on(cx);
+        }
         if conversation.is_own() {
             cx.count(match ending {
                 Ending::Completed => counted::COMPLETED,
@@ -289,6 +307,9 @@ impl Npc {
             && matches!(ending, Ending::Completed | Ending::Declined(Reason::NothingToSay))
         {
             self.end_errand(cx);
+        }
+        if conversation.has_begun {
+            self.fire(&Cue::Talk, Some((conversation.partner, conversation.appearance)), cx);
         }
     }
 }

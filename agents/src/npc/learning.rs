@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use townsfolk_runtime::{NpcId, Point, Serial, Tally, Tick};
+use townsfolk_runtime::{NpcId, Point, Serial};
 
 use super::{Cx, Npc};
-use crate::{Belief, Counters, Fact, Herald, Keeping, Kept, Outcome, Rules, Scene, Story, Telling, counted};
+use crate::{Basis, Belief, Credence, Fact, Herald, Keeping, Kept, Outcome, Scene, Telling, counted};
 
 /// A distance is held to 1/16,384 of a unit and a sight radius as an `f32`; the edge is in view.
 const EDGE: f64 = 1e-3;
@@ -14,12 +14,7 @@ const EDGE: f64 = 1e-3;
 #[derive(Clone, Copy)]
 pub(super) enum Source {
     Seen,
-    Told { speaker: NpcId, hops: u8, conversation: Option<Serial> },
-}
-
-fn event<'a>(fact: &Fact, rules: &'a Rules) -> Option<(usize, &'a Counters)> {
-    let Story::Event(number) = fact.story else { return None };
-    Some((number as usize, rules.events.get(number as usize)?))
+    Told { speaker: NpcId, hops: u8, witness: NpcId, conversation: Option<Serial> },
 }
 
 /// Counts the memories that were full, and tells whether the belief was kept.
@@ -36,69 +31,116 @@ pub(super) fn count_caps(kept: Kept, cx: &mut Cx<'_>) -> bool {
 
 impl Npc {
     pub(super) fn hear_news(&mut self, from: NpcId, fact: Arc<Fact>, cx: &mut Cx<'_>) {
-        let told = Source::Told { speaker: from, hops: 0, conversation: None };
-        self.learn(fact, if cx.is::<Herald>(from) { Source::Seen } else { told }, cx);
-    }
-
-    pub(super) fn witness(&mut self, scene: &Scene, at: Point, here: Point, cx: &mut Cx<'_>) {
-        let is_in_view =
-            cx.space().distance(here, at) <= f64::from(self.sight.unwrap_or(scene.visible)) + EDGE;
-        if is_in_view && self.learn(scene.fact.clone(), Source::Seen, cx) == Outcome::New {
-            self.raise_alarm(scene, here, cx);
+        if !cx.is::<Herald>(from) {
+            self.learn(fact, Source::Told { speaker: from, hops: 0, witness: from, conversation: None }, cx);
+        } else if fact.origin.basis == Basis::Lie {
+            self.feign(fact, cx);
+        } else {
+            self.learn(fact, Source::Seen, cx);
         }
     }
 
-    pub(super) fn learn(&mut self, fact: Arc<Fact>, source: Source, cx: &mut Cx<'_>) -> Outcome {
-        let (now, rules, id, story) = (cx.now(), cx.rules(), fact.id, fact.story.clone());
-        let (speaker, hops, conversation) = match source {
-            Source::Seen => (None, 0, None),
-            Source::Told { speaker, hops, conversation } => {
-                (Some(speaker), hops.saturating_add(1), conversation)
-            }
+    pub(super) fn witness(&mut self, scene: &Scene, at: Point, here: Point, cx: &mut Cx<'_>) {
+        let (distance, range) =
+            (cx.space().distance(here, at), f64::from(self.sight.unwrap_or(scene.visible)));
+        let took_part = scene.fact.exchange().is_some_and(|deed| deed.subject.who == Some(cx.id()));
+        if distance > range + EDGE || took_part {
+            return;
+        }
+        let is_clear = distance <= range * f64::from(scene.clear) + EDGE;
+        let fact = if is_clear { scene.fact.clone() } else { self.glimpse(&scene.fact, cx) };
+        if self.learn(fact.clone(), Source::Seen, cx) == Outcome::New {
+            self.raise_alarm(scene, &fact, here, cx);
+        }
+    }
+
+    /// Takes up a lie of its own, to tell as if it had seen it.
+    pub(super) fn feign(&mut self, fact: Arc<Fact>, cx: &mut Cx<'_>) {
+        let lie = Belief { credence: Credence::Feigned, ..self.first_hold(fact, Source::Seen, cx) };
+        match self.memory.find_like(&lie.fact, &cx.rules().book) {
+            Some(at) => self.memory.refresh(at, cx.now()),
+            None => _ = self.keep(lie, cx),
+        }
+    }
+
+    fn first_hold(&self, fact: Arc<Fact>, source: Source, cx: &Cx<'_>) -> Belief {
+        let (me, appeal) = (cx.id(), self.interests.appeal(&fact.tags));
+        let Source::Told { speaker, hops, witness, .. } = source else {
+            return Belief::new(fact, appeal, cx.now(), me, 0).attested(me, cx.rules().hearsay.seen);
         };
-        let event = event(&fact, rules);
-        let outcome = if let Some(at) = self.memory.find(id) {
-            // Seeing a thing again keeps it fresh, whatever a repeated telling does.
-            if speaker.is_none() || rules.refresh_on_repeat {
-                self.memory.refresh(at, now);
+        let is_weighed = fact.story.deed().is_some() || cx.rules().book.gossip.believe.is_some();
+        let weight =
+            if is_weighed { self.weight_of_word(speaker, witness, cx) } else { cx.rules().hearsay.told };
+        Belief::new(fact, appeal, cx.now(), speaker, hops.saturating_add(1)).attested(witness, weight)
+    }
+
+    pub(super) fn keep(&mut self, belief: Belief, cx: &mut Cx<'_>) -> bool {
+        let rules = cx.rules();
+        let is_lasting = belief.fact.keeping != Keeping::Passing && belief.credence != Credence::Doubted;
+        let kept = match rules.long_term.filter(|_| is_lasting) {
+            Some(long_term) => self.memory.keep_long(belief, long_term.size, rules.fading),
+            None => self.memory.keep(belief, rules.fading),
+        };
+        count_caps(kept, cx)
+    }
+
+    pub(super) fn learn(&mut self, fact: Arc<Fact>, source: Source, cx: &mut Cx<'_>) -> Outcome {
+        let (speaker, conversation) = match source {
+            Source::Seen => (None, None),
+            Source::Told { speaker, conversation, .. } => (Some(speaker), conversation),
+        };
+        if speaker.is_some() {
+            self.face_accusation(&fact, cx);
+        }
+        let (id, story, origin) = (fact.id, fact.story.clone(), fact.origin);
+        let new = self.first_hold(fact, source, cx);
+        let (hops, witness) = (new.hops.into(), Some(new.witness));
+        let outcome = match self.memory.find_like(&new.fact, &cx.rules().book) {
+            Some(at) if self.memory.beliefs()[at].credence != Credence::Doubted => {
+                self.hold_again(at, &new, cx)
             }
-            if speaker.is_some() {
-                self.repeat(at, cx);
-            }
-            Outcome::Repeat
-        } else {
-            let (appeal, is_lasting) = (self.interests.appeal(&fact.tags), fact.keeping != Keeping::Passing);
-            let belief = Belief::new(fact, appeal, now, speaker.unwrap_or(cx.id()), hops);
-            let kept = match rules.long_term.filter(|_| is_lasting) {
-                Some(long_term) => self.memory.keep_long(belief, long_term.size, rules.fading),
-                None => self.memory.keep(belief, rules.fading),
-            };
-            if count_caps(kept, cx) { Outcome::New } else { Outcome::Ignored }
+            doubted => self.weigh_anew(new, doubted, cx),
         };
 
         match (outcome, speaker) {
             (Outcome::New, None) => cx.count(counted::WITNESSED),
             (Outcome::New, Some(_)) => cx.count(counted::NEW),
             (Outcome::Repeat, Some(_)) => cx.count(counted::REPEATED),
-            (Outcome::Ignored, Some(_)) => {}
+            (_, Some(_)) => {}
             // A lasting event shows itself twice a second, which would flood the log.
             (_, None) => return outcome,
         }
-        if let Some((number, counters)) = event.filter(|_| outcome == Outcome::New)
-            && self.believes_for_the_first_time(number)
+        if let Some(event) = story.event().filter(|_| outcome == Outcome::New)
+            && let Some(counters) = cx.rules().events.get(event as usize)
+            && self.believes_for_the_first_time(event as usize)
         {
             cx.count(&counters.reached);
         }
         cx.record(Telling {
-            told: now,
+            told: cx.now(),
             speaker,
             story,
             fact: Some(id),
-            hops: hops.into(),
+            hops,
             outcome,
             conversation,
+            witness,
+            origin,
         });
         outcome
+    }
+
+    /// Sees or hears again what it holds at `at`.
+    pub(super) fn hold_again(&mut self, at: usize, again: &Belief, cx: &mut Cx<'_>) -> Outcome {
+        self.memory.at_mut(at).corroborate(again);
+        // Seeing a thing again keeps it fresh, whatever a repeated telling does.
+        if again.hops == 0 || cx.rules().refresh_on_repeat {
+            self.memory.refresh(at, cx.now());
+        }
+        if again.hops > 0 {
+            self.repeat(at, cx);
+        }
+        Outcome::Repeat
     }
 
     /// Strengthens the belief at `at`, which may move it.
@@ -116,21 +158,5 @@ impl Npc {
         let is_first = self.believed[word] & bit == 0;
         self.believed[word] |= bit;
         is_first
-    }
-
-    /// Counts this NPC once for each event that it holds, however many recurrences of it.
-    pub(super) fn count_beliefs(&self, rules: &Rules, now: Tick, tally: &mut Tally) {
-        let beliefs = self.memory.beliefs();
-        for (at, belief) in beliefs.iter().enumerate().filter(|(_, belief)| belief.stance().is_none()) {
-            let is_same = |other: &&Belief| other.fact.story == belief.fact.story;
-            if let Some((_, counters)) = event(&belief.fact, rules)
-                && !beliefs[..at].iter().any(|other| is_same(&other))
-            {
-                let is_alive =
-                    beliefs[at..].iter().filter(is_same).any(|belief| belief.is_alive(now, rules.fading));
-                tally.add(&counters.present, 1);
-                tally.add(&counters.alive, is_alive.into());
-            }
-        }
     }
 }

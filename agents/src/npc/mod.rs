@@ -1,14 +1,23 @@
 //! The NPC: what it is, and which part of it answers each input.
 
+mod accounts;
 mod alarm;
+mod appraisal;
 mod attention;
+mod census;
 mod conversation;
+mod dealings;
+mod effects;
 mod group;
+mod hand;
+mod hearsay;
 mod learning;
 mod moves;
 mod negotiation;
 mod outing;
 mod regard;
+mod ruling;
+mod turn;
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -19,8 +28,11 @@ use self::attention::Shown;
 use self::conversation::{Conversation, Ending};
 use self::moves::Business;
 use self::outing::Outing;
+use crate::rulebook::Scope;
 use crate::willingness::Willingness;
-use crate::{Belief, Interests, Letter, Memory, PlaceId, Rules, Stance, Subject, Ties, counted};
+use crate::{
+    Belief, Interests, Letter, Memory, Nature, PlaceId, Psyche, Reasoning, Rules, Stance, Subject, Ties,
+};
 
 type Cx<'a> = Context<'a, Npc>;
 
@@ -55,6 +67,8 @@ pub struct Character {
     pub wants: Vec<Subject>,
     /// The items that it sells.
     pub sells: Vec<u16>,
+    /// Its statuses, traits and belongings.
+    pub nature: Nature,
 }
 
 impl Default for Character {
@@ -74,6 +88,7 @@ impl Default for Character {
             stances: Vec::new(),
             wants: Vec::new(),
             sells: Vec::new(),
+            nature: Nature::default(),
         }
     }
 }
@@ -91,6 +106,12 @@ pub enum Wait {
     Outing,
     /// For its departure.
     Leave,
+    /// For the end of its rest at home.
+    Rest,
+    /// For the time to send a parcel or a receipt again.
+    Post,
+    /// For the trigger of this number, which fires at intervals.
+    Trigger(u16),
 }
 
 /// A person of the town, with private beliefs and ties.
@@ -99,6 +120,8 @@ pub struct Npc {
     conversation: Option<Conversation>,
     memory: Memory,
     ties: Ties,
+    /// `None` in a world with no rulebook.
+    psyche: Option<Box<Psyche>>,
     has_topics: bool,
     appearance: u32,
     outing: Outing,
@@ -140,6 +163,7 @@ impl Npc {
             has_topics: rules.talk.weights.topic > 0.0 && !memory.beliefs().is_empty(),
             memory,
             ties: Ties::default(),
+            psyche: rules.book.is_on().then(|| Box::new(Psyche::new(id, character.nature, &rules.book))),
             appearance,
             outing: Outing::new(character.home, character.outings),
             business: (!wants.is_empty() || !sells.is_empty()).then(|| Box::new(Business { wants, sells })),
@@ -162,10 +186,36 @@ impl Npc {
     fn start(&mut self, cx: &mut Cx<'_>) {
         cx.wake_at(Wait::Leave, self.leaves);
         for &(other, level) in cx.rules().starting_ties.get(&cx.id()).into_iter().flatten() {
-            self.shift_tie(other, level, PlaceId::NONE, cx);
+            self.move_tie(other, level, PlaceId::NONE, cx);
         }
         self.open_shop(cx);
         self.plan_outing(cx);
+        self.open_book(cx);
+    }
+
+    /// What its rules can see now, unless the world has none.
+    #[inline]
+    fn view<'a>(&'a self, cx: &Cx<'a>) -> Option<Scope<'a>> {
+        self.scope(cx.id(), cx.rules(), cx.now())
+    }
+
+    /// Records why it chose as it did, if anyone has asked.
+    #[inline]
+    fn explain(&self, cx: &mut Cx<'_>, reasoning: impl FnOnce(&Cx<'_>) -> Reasoning) {
+        if cx.rules().explained.contains(&cx.id()) {
+            cx.record(reasoning(cx));
+        }
+    }
+
+    /// What it keeps for the scenario's rules, if there are any.
+    #[inline]
+    pub fn psyche(&self) -> Option<&Psyche> {
+        self.psyche.as_deref()
+    }
+
+    /// Its visible traits, as [`crate::Observation::appearance`] numbers them.
+    pub fn appearance(&self) -> u32 {
+        self.appearance
     }
 
     /// What it thinks of others.
@@ -186,6 +236,7 @@ impl Npc {
 
 impl Agent for Npc {
     const KIND: &'static str = "npc";
+    const VERSION: u32 = 2;
     type Letter = Letter;
     type Timer = Wait;
     type Rules = Rules;
@@ -202,10 +253,16 @@ impl Agent for Npc {
             Input::Signal { at, here, letter: Letter::Scene(scene), .. } => {
                 self.witness(&scene, at, here, cx)
             }
+            Input::Signal { from, letter: Letter::Overheard(aside), .. } => self.eavesdrop(from, &aside, cx),
+            Input::Letter { from, letter: Letter::Post(post) } => self.take_post(from, *post, cx),
+            Input::Timer(Wait::Post) => self.dispatch(cx),
+            Input::Timer(Wait::Rest) => self.end_rest(cx),
+            Input::Timer(Wait::Trigger(trigger)) => self.recur(trigger, cx),
             Input::Timer(Wait::Talk) => self.wait_is_over(cx),
             Input::Timer(Wait::Errand) => self.end_errand(cx),
             Input::Timer(Wait::Leave) => {
                 self.close(Ending::Interrupted, cx);
+                self.wind_up(cx);
                 return cx.leave();
             }
             _ => {}
@@ -214,23 +271,14 @@ impl Agent for Npc {
     }
 
     fn census(&self, rules: &Rules, now: Tick, tally: &mut Tally) {
-        tally.add(counted::OPEN, self.conversation.as_ref().is_some_and(Conversation::is_own).into());
-        self.count_beliefs(rules, now, tally);
-        let mut ranks = [0; counted::TIES.len()];
-        self.ties
-            .iter(now, &rules.ties)
-            .for_each(|tie| ranks[rules.ties.rank(Some(tie.level)) as usize] += 1);
-        counted::TIES
-            .iter()
-            .zip(ranks)
-            .filter(|&(_, count)| count > 0)
-            .for_each(|(name, count)| tally.add(name, count));
+        self.count_state(rules, now, tally);
     }
 
     #[inline]
     fn prefetch(&self) {
         prefetch(self.memory.beliefs());
         self.ties.prefetch();
+        self.psyche.iter().for_each(|psyche| psyche.prefetch());
     }
 
     fn restored(&mut self, rules: &Rules) {

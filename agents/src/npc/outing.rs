@@ -7,9 +7,12 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 use townsfolk_runtime::{Gait, Order, Point, Tick};
 
+use super::ruling::Terms;
 use super::{Cx, Npc, Wait};
+use crate::reasoning::phrase;
+use crate::rulebook::{Cue, Given};
 use crate::topics::roulette;
-use crate::{PlaceId, counted};
+use crate::{PlaceId, Reasoning, Weighed, counted};
 
 /// NPCs set out over the first this much of the hours, and not all in one tick.
 const STAGGER: f64 = 0.1;
@@ -61,13 +64,13 @@ impl Npc {
         }
         let Some((centre, radius)) = hangouts.get(self.outing.place).filter(|_| !is_over) else {
             if std::mem::replace(&mut self.outing.place, PlaceId::NONE) != PlaceId::NONE
-                && self.errand.is_none()
+                && self.is_at_liberty()
             {
                 self.resume_routine(self.outing.home, cx);
             }
             return self.plan_outing(cx);
         };
-        if self.errand.is_none() {
+        if self.is_at_liberty() {
             let (distance, (sin, cos)) =
                 (radius * cx.rng().random::<f64>().sqrt(), libm::sincosf(cx.rng().random::<f32>() * TAU));
             let spot =
@@ -81,15 +84,72 @@ impl Npc {
     fn choose_hangout(&self, cx: &mut Cx<'_>) -> PlaceId {
         let rules = cx.rules();
         let places = rules.hangouts.near(self.outing.home, rules.hangouts.choices);
-        let ties =
-            self.ties.iter(cx.now(), &rules.ties).filter(|tie| rules.ties.seek_friends && tie.level > 0.0);
-        let weight = |&place: &PlaceId| {
-            let draw = rules.hangouts.pull
-                * ties.clone().filter(|tie| tie.seen == place).map(|tie| tie.level).sum::<f32>();
-            1.0 + draw * draw
-        };
-        let weights: Vec<f32> = places.iter().map(weight).collect();
-        roulette(weights.iter().copied(), cx.rng()).map_or(PlaceId::NONE, |at| places[at])
+        let weighed = || places.iter().map(|&place| (place, rules.hangouts.get(place).unwrap_or_default().0));
+        let weights: Vec<f32> = weighed().map(|(place, at)| self.draw_of(place, at, cx, &mut None)).collect();
+        let chosen = roulette(weights.iter().copied(), cx.rng()).map_or(PlaceId::NONE, |at| places[at]);
+        self.explain(cx, |cx| {
+            let weigh = |(place, at): (PlaceId, Point)| {
+                let mut terms = Some(Vec::new());
+                let weight = self.draw_of(place, at, cx, &mut terms);
+                Weighed::new(phrase![at], weight, terms.unwrap_or_default()).chosen_if(place == chosen)
+            };
+            Reasoning {
+                question: phrase!["where to go, drawn by weight"],
+                options: weighed().map(weigh).collect(),
+            }
+        });
+        chosen
+    }
+
+    fn draw_of(&self, place: PlaceId, at: Point, cx: &Cx<'_>, terms: &mut Terms) -> f32 {
+        let rules = cx.rules();
+        let company: f32 = self.sought(cx).filter(|tie| tie.seen == place).map(|tie| tie.level).sum();
+        let draw = rules.hangouts.pull * company;
+        let usual = [("it is near home", 1.0), ("friends were last seen there", draw * draw)];
+        let mut ruling = self.ruling(&rules.book.gossip.go, cx);
+        ruling.weigh(&usual, terms, |_, scope| {
+            scope.option(place.0.into());
+            scope.give(Given::Place, f32::from(place.0) + 1.0);
+            scope.give(Given::Distance, cx.space().distance(self.outing.home, at) as f32);
+            scope.give(Given::Company, company);
+        })
+    }
+
+    /// Whether nothing has taken it from its own ways.
+    fn is_at_liberty(&self) -> bool {
+        self.errand.is_none()
+            && !self.is_resting()
+            && !self.conversation.as_ref().is_some_and(|talk| talk.has_walked)
+    }
+
+    pub(super) fn is_resting(&self) -> bool {
+        self.psyche().is_some_and(|psyche| psyche.is_resting)
+    }
+
+    /// Goes home for so many ticks. It still listens there, and begins no conversation.
+    pub(super) fn rest(&mut self, ticks: u32, cx: &mut Cx<'_>) {
+        let Some(psyche) = self.psyche.as_mut().filter(|psyche| !psyche.is_resting) else { return };
+        psyche.is_resting = true;
+        cx.count(counted::RESTS);
+        cx.wake_at(Wait::Rest, cx.now().after(ticks));
+        self.carry_on(cx);
+    }
+
+    pub(super) fn end_rest(&mut self, cx: &mut Cx<'_>) {
+        self.psyche.iter_mut().for_each(|psyche| psyche.is_resting = false);
+        self.outing.has_arrived = false;
+        self.carry_on(cx);
+        self.fire(&Cue::Rest, None, cx);
+    }
+
+    /// Goes back to what it should be doing, wherever it has got to.
+    pub(super) fn carry_on(&mut self, cx: &mut Cx<'_>) {
+        match self.outing.place {
+            _ if self.errand.is_some() => {}
+            _ if self.is_resting() => cx.order(Order::Gait(Gait::GoTo(self.outing.home))),
+            PlaceId::NONE => self.resume_routine(self.outing.home, cx),
+            _ => cx.wake_at(Wait::Outing, cx.now()),
+        }
     }
 
     /// Takes up its own gait again, from the point at which it left it.

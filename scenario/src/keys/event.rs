@@ -6,7 +6,7 @@ use toml::Value;
 
 use super::key_type;
 use super::social::Secrecy;
-use super::values::{Distance, Limit, Name, Names, Place, Span, Weight, refusal};
+use super::values::{Chance, Distance, Limit, Name, Names, Place, Span, Weight, refusal};
 use super::weights::ByTag;
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -48,6 +48,16 @@ pub(crate) struct EventKeys {
     pub significant: bool,
     /// Makes it go there and never be forgotten.
     pub pinned: bool,
+    /// Makes it a deed: the name of one of its degrees, or of the deed itself for the greatest.
+    pub deed: Option<String>,
+    /// The NPC or the group that did the deed. By default nobody can tell.
+    pub by: Option<Name>,
+    /// The NPC or the group that it was done to.
+    pub against: Option<Name>,
+    /// The share of a witness's range within which it misses nothing of the deed. By default half.
+    pub clear: Option<Chance>,
+    /// Makes it false. Those who learn of it know that, and tell it as if they had seen it.
+    pub lie: bool,
 }
 
 #[derive(Clone, Copy)]

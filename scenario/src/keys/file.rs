@@ -3,11 +3,18 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use townsfolk_runtime::Plan;
 
 use super::event::EventKeys;
+use super::rules::{
+    DeedKeys, ExchangeKeys, ExchangesKeys, GossipKeys, HearsayKeys, ItemKeys, NetworkKeys, NormKeys,
+};
+use super::rules::{
+    Parameter, PersonalityKeys, RelationshipKeys, ReputationKeys, StatusKeys, Texts, TriggerKeys,
+};
 use super::social::{
     HangoutsKeys, JunctionKeys, LineKeys, PlaceKeys, SheetsKeys, TiesKeys, TopicKeys, TopicsKeys, TraitKeys,
 };
@@ -22,6 +29,9 @@ pub(crate) const FORMAT: i64 = 1;
 pub(crate) struct File {
     /// The version of the scenario format.
     pub format: i64,
+    /// Other scenario files or built-ins, over which this one is laid. "standard" is the library of rules.
+    #[serde(skip_serializing)]
+    pub include: Option<Texts>,
     /// What runs are called. By default, the name of the file.
     pub name: Option<String>,
     /// The seed of every chance.
@@ -78,6 +88,47 @@ pub(crate) struct File {
     /// A line of dialogue. It takes the place of the default lines that have the same `when`.
     #[serde(skip_serializing)]
     pub line: Vec<LineKeys>,
+    /// The NPCs who give the reasons for each of their choices. That changes nothing in the run.
+    pub explain: Option<Names>,
+    /// How exchanges go, and how much an NPC keeps of them.
+    pub exchanges: ExchangesKeys,
+    /// How deeds move reputations.
+    pub reputation: ReputationKeys,
+    /// How tellings are weighed, overheard and changed.
+    pub hearsay: HearsayKeys,
+    /// Rules that take the place of an NPC's own choices.
+    #[serde(skip_serializing)]
+    pub gossip: GossipKeys,
+    /// Numbers, times and truths that rules can name.
+    #[serde(skip_serializing)]
+    pub parameters: IndexMap<String, Parameter>,
+    /// A fixed trait that every NPC has a value of: [personality.brave].
+    #[serde(skip_serializing)]
+    pub personality: IndexMap<String, PersonalityKeys>,
+    /// An emotion, a need or any other number that changes: [status.hunger].
+    #[serde(skip_serializing)]
+    pub status: IndexMap<String, StatusKeys>,
+    /// A lasting attitude toward others, from -100 to 100: [network.respect].
+    #[serde(skip_serializing)]
+    pub network: IndexMap<String, NetworkKeys>,
+    /// Something that two have both agreed to: [relationship.dating].
+    #[serde(skip_serializing)]
+    pub relationship: IndexMap<String, RelationshipKeys>,
+    /// Something that NPCs own, give and trade: [item.coins].
+    #[serde(skip_serializing)]
+    pub item: IndexMap<String, ItemKeys>,
+    /// Something that one can do to another, and that moves reputations: [deed.theft].
+    #[serde(skip_serializing)]
+    pub deed: IndexMap<String, DeedKeys>,
+    /// A social exchange: [exchange.compliment].
+    #[serde(skip_serializing)]
+    pub exchange: IndexMap<String, ExchangeKeys>,
+    /// Influence rules that bear on many exchanges: [norm.envy].
+    #[serde(skip_serializing)]
+    pub norm: IndexMap<String, NormKeys>,
+    /// Effects that follow from something: [trigger.pity].
+    #[serde(skip_serializing)]
+    pub trigger: IndexMap<String, TriggerKeys>,
 }
 
 impl Default for File {
@@ -108,6 +159,22 @@ impl Default for File {
             place: Vec::new(),
             junction: Vec::new(),
             line: Vec::new(),
+            include: None,
+            explain: None,
+            exchanges: ExchangesKeys::default(),
+            reputation: ReputationKeys::default(),
+            hearsay: HearsayKeys::default(),
+            gossip: GossipKeys::default(),
+            parameters: IndexMap::new(),
+            personality: IndexMap::new(),
+            status: IndexMap::new(),
+            network: IndexMap::new(),
+            relationship: IndexMap::new(),
+            item: IndexMap::new(),
+            deed: IndexMap::new(),
+            exchange: IndexMap::new(),
+            norm: IndexMap::new(),
+            trigger: IndexMap::new(),
         }
     }
 }
@@ -250,6 +317,10 @@ pub(crate) struct WeightsKeys {
     pub news: Weight,
     /// The best telling, when it is not.
     pub old_news: Weight,
+    /// The best telling, when it is a new account of an exchange.
+    pub gossip: Weight,
+    /// The exchange that the proposer most wants.
+    pub exchange: Weight,
     /// A topic.
     pub topic: Weight,
     /// A question about an acquaintance.
@@ -263,6 +334,8 @@ impl Default for WeightsKeys {
         Self {
             news: Weight(50.0),
             old_news: Weight(2.0),
+            gossip: Weight(8.0),
+            exchange: Weight(10.0),
             topic: Weight(10.0),
             question: Weight(0.5),
             mention: Weight(2.0),

@@ -4,6 +4,7 @@ pub mod draw;
 pub mod event;
 pub mod file;
 pub mod person;
+pub mod rules;
 pub mod social;
 pub mod values;
 pub mod weights;

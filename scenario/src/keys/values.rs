@@ -73,6 +73,8 @@ bounded! {
     pub Weight(f64): "a number", "number", 0.0, 1e9;
     pub(crate) Extent(f64): "a length", "number", 0.01, Length::MAX_UNITS;
     pub(crate) Real(f64): "a number", "number", -1e15, 1e15;
+    pub(crate) Amount(f64): "a number", "number", -1e9, 1e9;
+    pub(crate) Evidence(f64): "a weight", "number", 0.25, 50.0;
     pub(crate) Level(f64): "a level", "number", -100.0, 100.0;
     pub(crate) Count(u32): "a whole number", "integer", 0.0, 1e8;
     pub(crate) Limit(u32): "a whole number", "integer", 1.0, 1e6;

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use townsfolk_agents::{AlarmRules, Character, Counters, Fading, Interests, LongTerm, MoveWeights};
-use townsfolk_agents::{Npc, Rules, Subject, Tag, TalkRules, TopicRules};
+use townsfolk_agents::{Nature, Npc, Rules, Subject, Tag, TalkRules, TopicRules};
 use townsfolk_runtime::Tick;
 
+use crate::keys::rules::Clauses;
 use crate::keys::social::Standing;
-use crate::keys::values::{Few, Names};
+use crate::keys::values::{Amount, Count, Few, Name, Names};
 use crate::keys::weights::ByTag;
 use crate::society::Mechanism;
 use crate::{Birth, Chance, Distance, Draw, Kind, NoKeys, Problem, Span, Town, Weight};
@@ -49,6 +50,14 @@ pub struct NpcKeys {
     pub(crate) sells: Names,
     /// The chance that it goes to a hangout on any day. By default 1.
     outings: Draw<Chance>,
+    /// What others call it until they have been introduced.
+    pub(crate) nickname: Option<Name>,
+    /// How many of each item it starts with.
+    pub(crate) has: BTreeMap<String, Draw<Count>>,
+    /// Its taste for each cultural tag of an item. By default from -1 to 1.
+    pub(crate) tastes: ByTag<Draw<Amount>>,
+    /// Effects at its start, such as "attraction('Lydia') = 70".
+    pub(crate) begins: Clauses,
 }
 
 impl Default for NpcKeys {
@@ -70,6 +79,10 @@ impl Default for NpcKeys {
             asks_about,
             wants,
             sells,
+            nickname: None,
+            has: BTreeMap::new(),
+            tastes: ByTag(BTreeMap::new()),
+            begins: Clauses::default(),
         }
     }
 }
@@ -92,6 +105,11 @@ fn talk_rules(town: &Town) -> TalkRules {
         weights: MoveWeights {
             news: weight(talk.weights.news, file.has(Mechanism::News)),
             old_news: weight(talk.weights.old_news, file.has(Mechanism::News)),
+            gossip: weight(talk.weights.gossip, file.has(Mechanism::News)),
+            exchange: weight(
+                talk.weights.exchange,
+                file.has(Mechanism::Exchanges) && !file.exchange.is_empty(),
+            ),
             topic: weight(talk.weights.topic, file.has(Mechanism::Topics)),
             question: weight(talk.weights.question, file.has(Mechanism::Questions)),
             mention: weight(talk.weights.mention, mentions),
@@ -121,6 +139,8 @@ impl Kind for Npc {
         rules.starting_ties = society.starting_ties.clone();
         rules.hangouts = society.places.rules(town);
         rules.events = town.events.iter().map(|event| Counters::new(&event.name)).collect();
+        rules.hearsay = crate::rulebook::hearsay(file);
+        (rules.book, rules.explained) = (town.book.clone(), town.explained.clone());
         Ok(rules)
     }
 
@@ -163,6 +183,11 @@ impl Kind for Npc {
                 .chain(people)
                 .collect(),
             sells: keys.sells.0.iter().map(|item| society.item(&item.0)).collect(),
+            nature: if town.book.is_on() {
+                town.natures.of(birth.id, keys, town, rng)
+            } else {
+                Nature::default()
+            },
         };
         Self::new(birth.id, character, rules)
     }

@@ -7,6 +7,7 @@ mod switches;
 mod ties;
 mod topics;
 mod traits;
+mod wording;
 
 use std::collections::BTreeMap;
 
@@ -30,6 +31,7 @@ pub(crate) struct Society {
     pub visible: Visible,
     pub places: Places,
     pub dialogue: Dialogue,
+    pub accounts: wording::Accounts,
     pub starting_ties: BTreeMap<NpcId, Vec<(NpcId, f32)>>,
     /// Each item that anyone sells, wants or has news of, with what people say when they know a seller.
     pub items: BTreeMap<String, String>,
@@ -67,7 +69,8 @@ impl Society {
             topics: Catalogue::new(town)?,
             visible: Visible::new(town)?,
             places: Places::new(town)?,
-            dialogue: Dialogue::new(&town.file.line)?,
+            dialogue: Dialogue::new(&town.file)?,
+            accounts: wording::Accounts::new(town)?,
             starting_ties,
             items,
         })

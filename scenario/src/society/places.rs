@@ -19,6 +19,8 @@ const MOST_JUNCTIONS: f64 = 1e7;
 pub(crate) struct Places {
     named: Vec<(String, Point, f64)>,
     hangouts: Vec<(Point, f64)>,
+    /// The names of the first hangouts.
+    hangout_names: Vec<String>,
 }
 
 impl Places {
@@ -32,7 +34,10 @@ impl Places {
             let centre = town.ground.checked(place.at, || KeyPath::of("place").join(at).join("at"))?;
             let radius = place.radius.unwrap_or(keys.radius).0;
             places.named.push((place.name.0.clone(), centre, radius));
-            places.hangouts.extend(place.hangout.unwrap_or(true).then_some((centre, radius)));
+            if place.hangout.unwrap_or(true) {
+                places.hangouts.push((centre, radius));
+                places.hangout_names.push(place.name.0.clone());
+            }
         }
         let count = keys.per.map_or(0, |per| town.roster.size().div_ceil(per.0));
         if places.hangouts.len() + count as usize >= PlaceId::NONE.0.into() {
@@ -56,6 +61,17 @@ impl Places {
                 .refuse("NPCs would go home before they set out", "write the earlier first"));
         }
         Ok(places)
+    }
+
+    /// The name of each hangout that has one, in order of number. One that is used again gains its number.
+    pub fn hangout_names(&self) -> impl Iterator<Item = String> {
+        let mut seen = std::collections::HashSet::new();
+        let names = self.hangout_names.iter().enumerate();
+        names.map(
+            move |(at, name)| {
+                if seen.insert(name.to_lowercase()) { name.clone() } else { format!("{name} {}", at + 1) }
+            },
+        )
     }
 
     pub fn rules(&self, town: &Town) -> Hangouts {

@@ -35,6 +35,12 @@ pub(crate) enum Mechanism {
     Introductions,
     Adoption,
     FadingTies,
+    Exchanges,
+    Reputation,
+    Lies,
+    Corrections,
+    Eavesdropping,
+    Distortion,
 }
 
 impl File {
@@ -59,6 +65,13 @@ impl File {
             Mechanism::Introductions => (self.ties.introductions, Preset::All),
             Mechanism::Adoption => (self.topics.adopt, Preset::All),
             Mechanism::FadingTies => (self.ties.fading, Preset::All),
+            // These do nothing until the scenario has exchanges or deeds, and then it means them to.
+            Mechanism::Exchanges => (self.exchanges.enabled, Preset::None),
+            Mechanism::Reputation => (self.reputation.enabled, Preset::None),
+            Mechanism::Lies => (self.hearsay.lies, Preset::None),
+            Mechanism::Corrections => (self.hearsay.corrections, Preset::None),
+            Mechanism::Eavesdropping => (self.hearsay.eavesdropping, Preset::All),
+            Mechanism::Distortion => (self.hearsay.distortion, Preset::All),
         };
         switch.unwrap_or(self.preset >= from)
     }

@@ -88,18 +88,17 @@ impl Catalogue {
         (0..).zip(&self.topics).map(|(number, topic)| Topic::new(number, topic.kind)).collect()
     }
 
+    pub fn number(&self, name: &str) -> Result<u16, Problem> {
+        let unknown = || Problem::unknown("topic", name, self.topics.iter().map(|topic| topic.name.as_str()));
+        self.numbers.get(&name.to_lowercase()).copied().ok_or_else(unknown)
+    }
+
     /// The opinions that an NPC's keys list.
     fn own(&self, npc: &NpcKeys, path: &KeyPath) -> Result<Vec<Stance>, Fault> {
         let mut stances: Vec<Stance> = Vec::new();
         for (key, names, likes) in [("likes", &npc.likes, true), ("dislikes", &npc.dislikes, false)] {
             for (at, name) in names.iter().flat_map(|names| &names.0).enumerate() {
-                let unknown = || {
-                    Problem::unknown("topic", &name.0, self.topics.iter().map(|topic| topic.name.as_str()))
-                };
-                let topic = *self
-                    .numbers
-                    .get(&name.0.to_lowercase())
-                    .ok_or_else(|| path.join(key).join(at).blame(unknown()))?;
+                let topic = self.number(&name.0).map_err(|problem| path.join(key).join(at).blame(problem))?;
                 if stances.iter().any(|stance| stance.topic == topic) {
                     return Err(path
                         .join(key)

@@ -1,12 +1,16 @@
 //! The traits that NPCs can see in one another, and their matrices.
 
+use std::collections::BTreeSet;
+
+use townsfolk_agents::rulebook::Digit;
 use townsfolk_agents::{Matrix, Observation, looks};
 use townsfolk_runtime::NpcId;
 
 use crate::document::{Fault, KeyPath};
 use crate::keys::social::TraitKeys;
+use crate::keys::values::{Name, Names};
 use crate::keys::weights::Trait;
-use crate::{Problem, Roster, Town};
+use crate::{Chance, Problem, Roster, Town};
 
 /// The values that Perrie and Li give their traits.
 const PAPER_VALUES: [(&str, &[&str]); 4] = [
@@ -28,8 +32,14 @@ pub(crate) struct Visible {
 impl Visible {
     pub fn new(town: &Town) -> Result<Self, Fault> {
         let (mut visible, mut appearances) = (Self::default(), 1);
-        for (name, keys) in &town.file.traits {
-            let path = KeyPath::of("traits").join(name);
+        let groups =
+            town.file.reputation.groups.as_ref().filter(|name| !town.file.traits.contains_key(*name));
+        let groups = groups.map(|name| (KeyPath::of("reputation.groups"), name, worn(name, town)));
+        let declared =
+            town.file.traits.iter().map(|(name, keys)| (KeyPath::of("traits").join(name), name, keys));
+        for (path, name, keys) in
+            declared.chain(groups.as_ref().map(|(path, name, keys)| (path.clone(), *name, keys)))
+        {
             if !town.roster.trait_names().contains(name.as_str()) {
                 let problem = Problem::unknown("trait", name, town.roster.trait_names());
                 let problem = if town.roster.trait_names().is_empty() {
@@ -52,12 +62,40 @@ impl Visible {
         Ok(visible)
     }
 
+    /// Where a trait is in an appearance, and its values, if it is visible.
+    pub fn find(&self, name: &str) -> Option<(Digit, &[String])> {
+        let (at, base) =
+            (self.traits.iter().position(|own| own.0 == name)?, |own: &(String, Vec<String>)| {
+                own.1.len() as u32 + 1
+            });
+        Some((
+            Digit { unit: self.traits[..at].iter().map(base).product(), base: base(&self.traits[at]) },
+            &self.traits[at].1,
+        ))
+    }
+
+    /// The groups that have reputations.
+    pub fn groups(&self, town: &Town) -> Option<&[String]> {
+        Some(self.find(town.file.reputation.groups.as_ref()?)?.1)
+    }
+
     pub fn appearance(&self, id: NpcId, roster: &Roster) -> u32 {
         self.observation.appearance(|at| {
             let (name, values) = &self.traits[at];
             let own = roster.trait_of(id, name)?.to_lowercase();
             values.iter().position(|value| *value == own)
         })
+    }
+}
+
+/// The keys of a trait that shows, and that keeps nobody from speaking to anybody.
+fn worn(name: &str, town: &Town) -> TraitKeys {
+    let values: BTreeSet<String> =
+        town.npcs().flat_map(|(group, _)| group.trait_values(name)).map(str::to_lowercase).collect();
+    TraitKeys {
+        values: Some(Names(values.into_iter().map(Name).collect())),
+        matrix: None,
+        unlike: Some(Chance(1.0)),
     }
 }
 

@@ -1,6 +1,7 @@
 //! What a turn can be for. Each move has a file, with what the speaker says, what the listener makes
 //! of it, and what the speaker makes of the reply.
 
+mod exchange;
 mod mention;
 mod news;
 mod question;
@@ -10,31 +11,43 @@ use townsfolk_runtime::{NpcId, Point, Serial};
 
 pub(super) use self::question::Business;
 use super::{Cx, Npc};
-use crate::{Act, Content, Move, Remark, Reply, Story};
+use crate::rulebook::{Bond, Facet};
+use crate::{Act, Content, Move, Psyche, Remark, Reply, Story};
 
 /// A remark that is being put together.
 #[must_use]
-pub(super) struct Line(Remark);
+pub(super) struct Line<'a>(Remark, &'a Npc);
 
-impl Line {
-    pub fn new(conversation: Serial, act: Act, listener: NpcId) -> Self {
-        Self(Remark { conversation, listener, act, story: None, person: None, place: None })
+impl Line<'_> {
+    pub fn within(mut self, conversation: Serial) -> Self {
+        self.0.conversation = conversation;
+        self
     }
 
-    fn about(self, story: &Story) -> Self {
-        Self(Remark { story: Some(story.clone()), ..self.0 })
+    fn about(mut self, story: &Story) -> Self {
+        self.0.story = Some(story.clone());
+        self
     }
 
-    fn naming(self, person: NpcId) -> Self {
-        Self(Remark { person: Some(person), ..self.0 })
+    fn naming(mut self, person: impl Into<Option<NpcId>>) -> Self {
+        self.0.person = person.into();
+        self
     }
 
-    fn at(self, place: Option<Point>) -> Self {
-        Self(Remark { place, ..self.0 })
+    fn at(mut self, place: Option<Point>) -> Self {
+        self.0.place = place;
+        self
     }
 
     pub fn record(self, cx: &mut Cx<'_>) {
-        cx.record(self.0);
+        let Self(mut remark, speaker) = self;
+        if !cx.rules().book.nicknamed.is_empty() {
+            let deed = remark.story.as_ref().and_then(Story::deed);
+            let parties = deed.into_iter().flat_map(|deed| [deed.subject.who, deed.object.who, deed.third]);
+            let people = parties.chain([Some(remark.listener), remark.person]).flatten();
+            remark.strangers = people.filter(|&person| !speaker.knows_name(person, cx)).collect();
+        }
+        cx.record(remark);
     }
 }
 
@@ -44,14 +57,24 @@ impl Npc {
         self.conversation.as_ref().map(|conversation| conversation.group.unwrap_or(conversation.id))
     }
 
-    pub(super) fn remark(&self, act: Act, listener: NpcId, cx: &Cx<'_>) -> Line {
-        Line::new(self.forum().unwrap_or(Serial { creator: cx.id(), number: 0 }), act, listener)
+    fn knows_name(&self, person: NpcId, cx: &Cx<'_>) -> bool {
+        let book = &cx.rules().book;
+        let introduced =
+            |psyche: &Psyche| psyche.feeling(person, Bond::INTRODUCED, Facet::Own, book, cx.now());
+        person == cx.id() || !book.is_nicknamed(person) || self.psyche().and_then(introduced) > Some(0.0)
+    }
+
+    pub(super) fn remark(&self, act: Act, listener: NpcId, cx: &Cx<'_>) -> Line<'_> {
+        let conversation = self.forum().unwrap_or(Serial { creator: cx.id(), number: 0 });
+        let (story, person, place, strangers) = Default::default();
+        Line(Remark { conversation, listener, act, story, person, place, strangers }, self)
     }
 
     /// What it says at the end of its turn, if it still can.
-    pub(super) fn speak(&self, listener: NpcId, what: Move, cx: &mut Cx<'_>) -> Option<Content> {
+    pub(super) fn speak(&mut self, listener: NpcId, what: Move, cx: &mut Cx<'_>) -> Option<Content> {
         match what {
-            Move::News(fact) => self.tell(listener, self.memory.get(fact)?, cx).map(Content::News),
+            Move::News(fact) => self.retell(listener, fact, cx).map(Content::News),
+            Move::Exchange(overture) => self.advance(listener, overture, cx).map(Content::Exchange),
             Move::Topic(topic) => self.raise(listener, topic, cx).map(Content::Topic),
             Move::Ask(subject) => Some(Content::Ask(self.inquire(listener, subject, cx))),
             Move::Mention(person) => self.speak_of(listener, person, cx).map(Content::Mention),
@@ -60,7 +83,8 @@ impl Npc {
 
     pub(super) fn listen(&mut self, speaker: NpcId, content: Content, cx: &mut Cx<'_>) -> Reply {
         let reply = match content {
-            Content::News(tale) => Reply::New(self.hear_tale(speaker, tale, cx)),
+            Content::News(tale) => self.hear_tale(speaker, tale, cx),
+            Content::Exchange(advance) => self.respond(speaker, *advance, cx),
             Content::Topic(stance) => return Reply::Agrees(self.weigh(speaker, stance, cx)),
             Content::Ask(subject) => self.recall(speaker, subject, cx),
             Content::Mention(impression) => Reply::New(self.take_impression(speaker, impression, cx)),
@@ -72,6 +96,8 @@ impl Npc {
     pub(super) fn take_reply(&mut self, listener: NpcId, what: Move, reply: &Reply, cx: &mut Cx<'_>) {
         match (what, reply) {
             (Move::News(fact), &Reply::New(is_new)) => self.have_told(fact, is_new, cx),
+            (Move::News(_), Reply::Corrects(tale)) => _ = self.take_word(listener, tale.clone(), cx),
+            (Move::Exchange(_), Reply::Verdict(fact, revealed)) => self.conclude(fact.clone(), revealed, cx),
             (Move::Topic(_), &Reply::Agrees(agrees)) => return self.take_opinion(listener, agrees, cx),
             (Move::Ask(subject), Reply::Knows(tale, impression)) => {
                 self.take_answer(listener, subject, tale.clone(), *impression, cx)

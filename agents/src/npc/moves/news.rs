@@ -4,37 +4,74 @@ use townsfolk_runtime::{NpcId, Serial};
 
 use crate::npc::learning::Source;
 use crate::npc::{Cx, Npc};
-use crate::{Act, Belief, Outcome, Tale, counted};
+use crate::{Act, Belief, Credence, Outcome, Reply, Tale, counted};
 
 impl Npc {
     /// Every fact that leaves an NPC passes here, so no secret can get round the test of trust.
     pub(super) fn confide(&self, listener: NpcId, belief: &Belief, cx: &mut Cx<'_>) -> Option<Tale> {
-        if !self.may_tell(&belief.fact, listener, cx) {
+        if belief.credence == Credence::Doubted || !self.may_tell(&belief.fact, listener, cx) {
             return None;
         }
-        if belief.fact.secrecy.is_some() {
-            cx.count(counted::SECRETS);
+        for (is_so, counter) in [
+            (belief.fact.secrecy.is_some(), counted::SECRETS),
+            (belief.credence == Credence::Feigned, counted::LIES),
+        ] {
+            if is_so {
+                cx.count(counter);
+            }
         }
-        Some(Tale { fact: belief.fact.clone(), hops: belief.hops })
+        Some(Tale { fact: belief.fact.clone(), hops: belief.hops, witness: belief.witness })
     }
 
-    pub(super) fn tell(&self, listener: NpcId, belief: &Belief, cx: &mut Cx<'_>) -> Option<Tale> {
-        let (tale, fact) = (self.confide(listener, belief, cx)?, &belief.fact);
-        let line = self
-            .remark(if fact.secrecy.is_some() { Act::Secret } else { Act::News }, listener, cx)
-            .about(&fact.story);
-        fact.subject.into_iter().fold(line, |line, subject| line.naming(subject)).record(cx);
+    pub(super) fn voice(&self, act: Act, listener: NpcId, Tale { fact, .. }: &Tale, cx: &mut Cx<'_>) {
+        let act = if act == Act::News && fact.secrecy.is_some() { Act::Secret } else { act };
+        self.remark(act, listener, cx).about(&fact.story).naming(fact.subject).record(cx);
+    }
+
+    pub(super) fn retell(&self, listener: NpcId, fact: Serial, cx: &mut Cx<'_>) -> Option<Tale> {
+        let mut tale = self.confide(listener, self.memory.get(fact)?, cx)?;
+        self.distort(&mut tale, listener, cx);
+        self.voice(Act::News, listener, &tale, cx);
+        self.let_carry(&tale, listener, cx);
         Some(tale)
     }
 
-    /// Tells whether the fact was new, and kept.
-    pub(super) fn hear_tale(&mut self, speaker: NpcId, Tale { fact, hops }: Tale, cx: &mut Cx<'_>) -> bool {
-        let story = fact.story.clone();
-        let outcome = self.learn(fact, Source::Told { speaker, hops, conversation: self.forum() }, cx);
-        self.remark(if outcome == Outcome::Repeat { Act::OldNews } else { Act::Surprise }, speaker, cx)
-            .about(&story)
-            .record(cx);
-        outcome == Outcome::New
+    pub(super) fn take_word(
+        &mut self,
+        speaker: NpcId,
+        Tale { fact, hops, witness }: Tale,
+        cx: &mut Cx<'_>,
+    ) -> Outcome {
+        self.learn(fact, Source::Told { speaker, hops, witness, conversation: self.forum() }, cx)
+    }
+
+    /// Hears a fact, and answers with its own account if it knows better.
+    pub(super) fn hear_tale(&mut self, speaker: NpcId, tale: Tale, cx: &mut Cx<'_>) -> Reply {
+        let (fact, outcome) = (tale.fact.clone(), self.take_word(speaker, tale, cx));
+        let has_floor = self.conversation.as_ref().is_some_and(|talk| talk.group.is_none());
+        if let Some((at, is_rival)) = self.knows_better(&fact, speaker, cx).filter(|_| has_floor)
+            && let Some(tale) = self.confide(speaker, &self.memory.beliefs()[at], cx)
+        {
+            let is_own_denial = tale
+                .fact
+                .story
+                .deed()
+                .is_some_and(|deed| deed.is_denial && deed.subject.who == Some(cx.id()));
+            cx.count(counted::CORRECTIONS);
+            self.voice(if is_own_denial { Act::Deny } else { Act::Correct }, speaker, &tale, cx);
+            // What it knows is news again, now that another story is about.
+            if is_rival {
+                self.memory.refresh(at, cx.now());
+            }
+            return Reply::Corrects(tale);
+        }
+        let act = match outcome {
+            Outcome::Repeat => Act::OldNews,
+            Outcome::Doubted => Act::Doubt,
+            Outcome::New | Outcome::Ignored => Act::Surprise,
+        };
+        self.remark(act, speaker, cx).about(&fact.story).record(cx);
+        Reply::New(outcome == Outcome::New)
     }
 
     pub(super) fn have_told(&mut self, fact: Serial, was_new: bool, cx: &mut Cx<'_>) {

@@ -6,7 +6,6 @@ use rand::seq::IteratorRandom;
 use serde::{Deserialize, Serialize};
 use townsfolk_runtime::NpcId;
 
-use crate::npc::learning::Source;
 use crate::npc::{Cx, Npc};
 use crate::{
     Act, Belief, Fact, Impression, Keeping, Move, Reply, Rules, Story, Subject, Tags, Tale, counted,
@@ -88,7 +87,7 @@ impl Npc {
             self.memory.short_term().iter().filter(|belief| belief.is_alive(cx.now(), cx.rules().fading));
         let beliefs = self.memory.long_term().iter().chain(alive).filter(|belief| belief.stance().is_none());
         let on_subject =
-            beliefs.filter(|belief| subject.is_in(&belief.fact) && self.may_tell(&belief.fact, asker, cx));
+            beliefs.filter(|belief| subject.is_in(&belief.fact) && self.would_tell(belief, asker, cx));
         on_subject.max_by_key(|belief| (belief.is_own_stock(), belief.fact.time))
     }
 
@@ -97,7 +96,8 @@ impl Npc {
         match subject {
             Subject::Person(person) => {
                 let impression = self.speak_of(asker, person, cx);
-                let tale = belief.and_then(|belief| self.tell(asker, belief, cx));
+                let tale = belief.and_then(|belief| self.confide(asker, belief, cx));
+                tale.iter().for_each(|tale| self.voice(Act::News, asker, tale, cx));
                 if impression.is_none() && tale.is_none() {
                     self.remark(Act::DontKnow, asker, cx).naming(person).record(cx);
                 }
@@ -131,8 +131,8 @@ impl Npc {
         if let Some(business) = self.business.as_mut().filter(|_| tale.is_some() || impression.is_some()) {
             business.wants.retain(|&want| want != subject);
         }
-        if let Some(Tale { fact, hops }) = tale {
-            self.learn(fact, Source::Told { speaker, hops, conversation: self.forum() }, cx);
+        if let Some(tale) = tale {
+            self.take_word(speaker, tale, cx);
         }
         impression.into_iter().for_each(|impression| _ = self.take_impression(speaker, impression, cx));
     }

@@ -3,8 +3,11 @@
 use townsfolk_runtime::NpcId;
 
 use crate::npc::learning::count_caps;
+use crate::npc::ruling::Terms;
 use crate::npc::{Cx, Npc};
-use crate::{Act, Belief, Rank, Stance, Story, counted};
+use crate::reasoning::phrase;
+use crate::rulebook::Given;
+use crate::{Act, Belief, Rank, Reasoning, Stance, Story, Weighed, counted};
 
 impl Npc {
     pub(super) fn raise(&self, listener: NpcId, topic: u16, cx: &mut Cx<'_>) -> Option<Stance> {
@@ -55,7 +58,22 @@ impl Npc {
     }
 
     pub(in crate::npc) fn take_opinion(&mut self, other: NpcId, agrees: bool, cx: &mut Cx<'_>) {
-        let rules = &cx.rules().ties;
-        self.meet(other, if agrees { rules.agree } else { rules.disagree }, cx);
+        let (ties, looks) = (&cx.rules().ties, self.looks_of(other));
+        let usual = [if agrees { ("they agree", ties.agree) } else { ("they disagree", ties.disagree) }];
+        let change = |cx: &Cx<'_>, terms: &mut Terms| {
+            self.ruling(&cx.rules().book.gossip.tie, cx).weigh(&usual, terms, |rule, scope| {
+                scope.face_for(rule, other, looks);
+                scope.give(Given::Agrees, agrees);
+            })
+        };
+        self.explain(cx, |cx| {
+            let mut terms = Some(Vec::new());
+            let change = change(cx, &mut terms);
+            let option =
+                Weighed::new(phrase!["the change"], change, terms.unwrap_or_default()).chosen_if(true);
+            Reasoning { question: phrase!["what a topic does to its tie to ", other], options: vec![option] }
+        });
+        let change = change(cx, &mut None);
+        self.meet(other, change, cx);
     }
 }

@@ -1,0 +1,50 @@
+//! What an NPC adds to a world's tally of how things stand.
+
+use townsfolk_runtime::{Tally, Tick};
+
+use super::Npc;
+use super::conversation::Conversation;
+use crate::rulebook::{Item, Sort};
+use crate::{Rules, counted};
+
+impl Npc {
+    pub(super) fn count_state(&self, rules: &Rules, now: Tick, tally: &mut Tally) {
+        tally.add(counted::OPEN, self.conversation.as_ref().is_some_and(Conversation::is_own).into());
+        self.count_beliefs(rules, now, tally);
+        let mut ranks = [0; counted::TIES.len()];
+        self.ties
+            .iter(now, &rules.ties)
+            .for_each(|tie| ranks[rules.ties.rank(Some(tie.level)) as usize] += 1);
+        counted::TIES
+            .iter()
+            .zip(ranks)
+            .filter(|&(_, count)| count > 0)
+            .for_each(|(name, count)| tally.add(name, count));
+        let Some(psyche) = self.psyche() else { return };
+        for (item, count) in psyche.belongings() {
+            tally.add(&rules.book.items[usize::from(item)].counters[Item::HELD], count);
+        }
+        for (bond, _) in psyche.pacts() {
+            if let Sort::Relationship { counter, .. } = &rules.book.bonds[usize::from(bond)].sort {
+                tally.add(counter, 1);
+            }
+        }
+    }
+
+    /// Counts this NPC once for each event that it believes, however many recurrences of it.
+    fn count_beliefs(&self, rules: &Rules, now: Tick, tally: &mut Tally) {
+        let events = self
+            .memory
+            .believed()
+            .filter_map(|b| Some((b.fact.story.event()?, !b.is_alive(now, rules.fading))));
+        let mut events: smallvec::SmallVec<[(u32, bool); 32]> = events.collect();
+        events.sort_unstable();
+        events.dedup_by_key(|event| event.0);
+        for (event, is_dead) in events {
+            if let Some(counters) = rules.events.get(event as usize) {
+                tally.add(&counters.present, 1);
+                tally.add(&counters.alive, (!is_dead).into());
+            }
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Why an NPC chose as it did. Only those in [`crate::Rules::explained`] record this.
+
+use townsfolk_runtime::{NpcId, Point};
+
+use crate::Story;
+
+/// A part of a phrase. Names and texts are found only for a reader.
+#[derive(Clone, Debug, PartialEq)]
+#[expect(missing_docs, reason = "each is what its name says")]
+pub enum Word {
+    Text(String),
+    Person(NpcId),
+    Story(Story),
+    Place(Point),
+}
+
+macro_rules! words_from {
+    ($($from:ty => $word:ident),*) => {$(
+        impl From<$from> for Word {
+            fn from(value: $from) -> Self {
+                Self::$word(value.into())
+            }
+        }
+    )*};
+}
+words_from!(&str => Text, String => Text, NpcId => Person, Story => Story, Point => Place);
+
+macro_rules! phrase {
+    ($($word:expr),*) => { vec![$($crate::Word::from($word)),*] };
+}
+pub(crate) use phrase;
+
+/// One option of a choice.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Weighed {
+    /// What it is.
+    pub what: Vec<Word>,
+    /// Its score, or why it could not be chosen.
+    pub score: Result<f32, String>,
+    /// The terms of that score, in plain words.
+    pub terms: Vec<(String, f32)>,
+    /// Whether it was chosen.
+    pub is_chosen: bool,
+}
+
+impl Weighed {
+    pub(crate) fn new(what: Vec<Word>, score: f32, terms: Vec<(String, f32)>) -> Self {
+        Self { what, score: Ok(score), terms, is_chosen: false }
+    }
+
+    /// An option whose score is the sum of these terms.
+    pub(crate) fn of(what: Vec<Word>, terms: &[(&str, f32)]) -> Self {
+        let kept = terms.iter().filter(|term| term.1 != 0.0).map(|&(words, value)| (words.to_owned(), value));
+        Self::new(what, terms.iter().map(|term| term.1).sum(), kept.collect())
+    }
+
+    pub(crate) fn barred(what: Vec<Word>, reason: String) -> Self {
+        Self { what, score: Err(reason), terms: Vec::new(), is_chosen: false }
+    }
+
+    pub(crate) fn chosen_if(self, is_chosen: bool) -> Self {
+        Self { is_chosen, ..self }
+    }
+}
+
+/// A choice, with every option. The agent that records it is the one who chose.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reasoning {
+    /// What was to be decided, and how scores decide it.
+    pub question: Vec<Word>,
+    /// The options.
+    pub options: Vec<Weighed>,
+}

@@ -1,0 +1,105 @@
+//! The rule language: from a designer's text to the checked expressions that NPCs evaluate.
+
+mod algebra;
+mod calls;
+mod lexicon;
+mod statements;
+mod syntax;
+mod tokens;
+mod values;
+mod words;
+
+use townsfolk_agents::rulebook::{Among, Effects, Expr, Op, Role, Rule};
+
+pub(crate) use self::lexicon::{Lexicon, Meaning, TraitSource, Values};
+use self::values::Compiler;
+pub(crate) use self::words::Scene;
+use crate::Town;
+use crate::document::{Fault, KeyPath};
+use crate::keys::rules::Clauses;
+
+/// The most terms, conditions or effects under one key.
+const MOST_CLAUSES: usize = 256;
+
+/// Where a rule stands, which says what it may speak of.
+#[derive(Clone, Copy)]
+pub(crate) struct Site<'a> {
+    pub town: &'a Town,
+    pub scene: Scene,
+    /// The names of what the other side has revealed.
+    pub revealed: &'a [String],
+}
+
+impl<'a> Site<'a> {
+    pub fn new(town: &'a Town, scene: Scene) -> Self {
+        Self { town, scene, revealed: &[] }
+    }
+}
+
+impl Lexicon {
+    /// Compiles each clause with `compile`, and gives it with the designer's words for it.
+    fn each<T>(
+        &mut self,
+        clauses: &Clauses,
+        path: &KeyPath,
+        site: Site<'_>,
+        compile: impl Fn(&mut Compiler<'_>, &str) -> Result<T, crate::Problem>,
+    ) -> Result<(Vec<(String, T)>, townsfolk_agents::rulebook::Reads), Fault> {
+        if clauses.0.len() > MOST_CLAUSES {
+            return Err(path.refuse(format_args!("there are over {MOST_CLAUSES} rules here"), "remove some"));
+        }
+        let (mut compiler, mut parts) = (Compiler::new(self, site), Vec::new());
+        for clause in &clauses.0 {
+            let path = clause.step.as_ref().map_or(path.clone(), |step| path.join(step));
+            compiler.salt(&path);
+            let compiled = compile(&mut compiler, &clause.text).map_err(|problem| path.blame(problem))?;
+            parts.push((clause.words.clone(), compiled));
+        }
+        Ok((parts, compiler.reads))
+    }
+
+    /// Terms that are added up.
+    pub fn score(&mut self, clauses: &Clauses, path: &KeyPath, site: Site<'_>) -> Result<Rule, Fault> {
+        let (parts, reads) =
+            self.each(clauses, path, site, |compiler, text| compiler.number(&syntax::parse(text)?))?;
+        let whole = parts.iter().fold(Expr::Number(0.0), |sum, part| algebra::plus(sum, part.1.clone()));
+        Ok(Rule { whole, parts, reads })
+    }
+
+    /// Checks the rule for a network's goal, which is compiled anew wherever that goal is named.
+    pub fn goal_rule(&mut self, clauses: &Clauses, path: &KeyPath, town: &Town) -> Result<(), Fault> {
+        let check = |compiler: &mut Compiler<'_>, text: &str| {
+            compiler.is_in_goal = true;
+            compiler.number(&syntax::parse(text)?)
+        };
+        if clauses.0.iter().map(|clause| clause.text.len()).sum::<usize>() > tokens::LONGEST {
+            return Err(
+                path.refuse(format_args!("this goal is over {} bytes long", tokens::LONGEST), "shorten it")
+            );
+        }
+        self.each(clauses, path, Site::new(town, Scene::THEM), check).map(drop)
+    }
+
+    /// Conditions that must all hold.
+    pub fn condition(&mut self, clauses: &Clauses, path: &KeyPath, site: Site<'_>) -> Result<Rule, Fault> {
+        let (parts, reads) =
+            self.each(clauses, path, site, |compiler, text| compiler.truth(&syntax::parse(text)?))?;
+        let all = parts
+            .iter()
+            .rev()
+            .map(|part| part.1.clone())
+            .reduce(|rest, one| algebra::binary(Op::And, one, rest));
+        Ok(Rule { whole: all.unwrap_or(Expr::Number(1.0)), parts, reads })
+    }
+
+    /// A list of effects.
+    pub fn effects(&mut self, clauses: &Clauses, path: &KeyPath, site: Site<'_>) -> Result<Effects, Fault> {
+        let (parts, reads) = self.each(clauses, path, site, |compiler, text| compiler.statement(text))?;
+        Ok(Effects { statements: parts.into_iter().filter_map(|part| part.1).collect(), reads })
+    }
+
+    /// Whom an NPC must go through to find all for whom a condition on the third party holds.
+    pub fn thirds(&self, condition: &Rule) -> Among {
+        algebra::among(&condition.whole, Role::Third, &self.book)
+    }
+}

@@ -1,0 +1,47 @@
+//! `--watch`: gives a running world its rules anew each time that their files are saved.
+
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use townsfolk_scenario::{Problem, Scenario};
+
+pub(super) struct Watch<'a> {
+    load: &'a dyn Fn() -> Result<Scenario, Problem>,
+    /// Each file with its time and length when it was last read.
+    files: Vec<(PathBuf, Option<(SystemTime, u64)>)>,
+}
+
+fn stamp(file: &PathBuf) -> (PathBuf, Option<(SystemTime, u64)>) {
+    (file.clone(), file.metadata().ok().and_then(|about| Some((about.modified().ok()?, about.len()))))
+}
+
+impl<'a> Watch<'a> {
+    pub fn new(
+        scenario: &Scenario,
+        load: &'a dyn Fn() -> Result<Scenario, Problem>,
+    ) -> Result<Self, Problem> {
+        if scenario.files().is_empty() {
+            let help = "copy it to a file first, with `new FILE --from NAME`";
+            return Err(Problem::new("a built-in has no file to watch").from("--watch").help(help));
+        }
+        Ok(Self { load, files: scenario.files().iter().map(stamp).collect() })
+    }
+
+    /// If a file has changed, the scenario to go on with in place of `running`, or why there is none.
+    pub fn poll(&mut self, running: &Scenario) -> Option<Result<Scenario, Problem>> {
+        let files: Vec<_> = self.files.iter().map(|file| stamp(&file.0)).collect();
+        if std::mem::replace(&mut self.files, files) == self.files {
+            return None;
+        }
+        Some((self.load)().and_then(|new| {
+            let unwatched: Vec<_> = new
+                .files()
+                .iter()
+                .filter(|&file| self.files.iter().all(|known| known.0 != *file))
+                .map(stamp)
+                .collect();
+            self.files.extend(unwatched);
+            new.check_replaces(running).map(|()| new)
+        }))
+    }
+}
