@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use townsfolk::agents::rulebook::{Bond, Facet, Rulebook};
-use townsfolk::agents::{Meter, Npc, Psyche, Repute, Rules, Side, Verdict};
+use townsfolk::agents::{Npc, Psyche, Rules, Side, Verdict};
 use townsfolk::runtime::{Host, NpcId, Tick, World};
 use townsfolk::scenario::{Kind, Kinds, NoKeys, Override, Scenario, Source};
 
@@ -168,8 +168,7 @@ impl<'a> ByHand<'a> {
         let [attraction, respect, anger, resentment, envy, admiration, happy_for, friends, dating] =
             self.bonds.map(|bond| own[usize::from(bond)]);
         let tie = npc.ties().get(them, now, &self.cast.rules.ties).map_or(0.0, |tie| tie.level);
-        let [like, hate] =
-            [Meter::Like, Meter::Hate].map(|meter| psyche.meter(Repute::Person(them), meter, book, now));
+        let [like, hate] = psyche.reputation(book.party(them, 0), book, now);
 
         let common = |verb: u16| {
             let (mut repeats, mut slights, mut last) = (0.0, 0.0, Tick(0));
@@ -226,8 +225,8 @@ pub fn compare(report: &mut Report) {
         Target::Under(4.0),
     );
 
-    let [few, many, old] =
-        [(3, "5m"), (100_000, "5m"), (300, "4h")].map(|(count, life)| Cast::new(count, life, |_| true));
+    let [few, some, many, old] = [(3, "5m"), (1000, "5m"), (100_000, "5m"), (300, "4h")]
+        .map(|(count, life)| Cast::new(count, life, |_| true));
     let cost = |cast: &Cast, run: usize| {
         let pairs = cast.pairs(run);
         time(&pairs, |at, them| cast.compiled(at, them))
@@ -235,6 +234,8 @@ pub fn compare(report: &mut Report) {
     let sizes = |run: usize| (0..ROUNDS).map(|_| (cost(&many, run), cost(&few, run))).collect::<Vec<_>>();
     report.row("the standard library, ns per pair: a cast of 100000 / of 3", sizes(32), Target::Under(1.25));
     report.row("the same, with another mind fetched for each pair", sizes(1), Target::None);
+    let alike = (0..ROUNDS).map(|_| (cost(&many, 32), cost(&some, 32)));
+    report.row("the same library, ns per pair: a cast of 100000 / of 1000", alike, Target::Under(1.25));
     let rates = (0..ROUNDS).map(|_| (1e6 / cost(&old, 32), ENSEMBLE / 1e3));
     report.row(
         "thousand pairs/s, after 4 hours: the standard library / Ensemble's figure",

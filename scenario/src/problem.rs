@@ -107,13 +107,15 @@ impl Problem {
 pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let name: String = name.chars().take(64).flat_map(char::to_lowercase).collect();
     let slips = |known: &str| strsim::osa_distance(&name, &known.to_lowercase());
+    // The first letter is the one that is least often wrong.
+    let initial = name.chars().next()?;
     let limit = name.chars().count().div_ceil(3);
     known
         .into_iter()
-        .map(|known| (slips(known), known))
-        .filter(|&(slips, _)| slips <= limit)
+        .map(|known| (slips(known), !known.to_lowercase().starts_with(initial), known))
+        .filter(|&(slips, ..)| slips <= limit)
         .min()
-        .map(|best| best.1)
+        .map(|best| best.2)
 }
 
 impl fmt::Display for Problem {

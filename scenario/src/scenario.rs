@@ -10,7 +10,7 @@ use townsfolk_runtime::{self as runtime, Clock, Length, Plan, Tick};
 use crate::document::{Document, Fault, KeyPath, typed};
 use crate::include::Layer;
 use crate::keys::file::{FORMAT, File, SpreadKeys};
-use crate::kinds::{RUMOR, SPREADER};
+use crate::kinds::{NPC, RUMOR, SPREADER};
 use crate::people::Reader;
 use crate::setting::Setting;
 use crate::sheets;
@@ -84,6 +84,9 @@ impl Scenario {
         if end > Tick::LAST {
             let message = format!("a run can last at most {} at this tick", Span(clock.time(Tick::LAST)));
             return Err(KeyPath::of("duration").refuse(message, "shorten the run, or lengthen `tick`"));
+        }
+        if roster.count(NPC) == 0 {
+            file.drop_rules();
         }
         file.name.get_or_insert_with(|| source.name.clone());
 

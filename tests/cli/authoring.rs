@@ -28,9 +28,18 @@ fn a_new_scenario_points_editors_to_its_schema() {
 #[test]
 fn the_manual_has_every_key() {
     let schema = Shell::new().json("schema");
-    let manual = [include_str!("../../docs/scenarios.md"), include_str!("../../docs/society.md")].concat();
+    let manual = [
+        include_str!("../../docs/scenarios.md"),
+        include_str!("../../docs/society.md"),
+        include_str!("../../docs/rules.md"),
+    ]
+    .concat();
     for (name, schema) in schema["properties"].as_object().unwrap() {
-        let keys = schema.get("items").unwrap_or(schema)["properties"].as_object();
+        let keys = schema
+            .get("items")
+            .or(schema.get("additionalProperties").filter(|any| any.is_object()))
+            .unwrap_or(schema)["properties"]
+            .as_object();
         for key in keys.map_or(vec![name], |keys| keys.keys().collect()) {
             assert!(manual.contains(&format!("`{key}`")), "`{key}` is not in the manual");
         }

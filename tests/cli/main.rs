@@ -3,6 +3,7 @@
 mod authoring;
 mod bad_input;
 mod own_kind;
+mod rules;
 mod running;
 mod shell;
 #[cfg(unix)]

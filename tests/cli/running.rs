@@ -16,8 +16,11 @@ fn a_run_records_itself_in_a_new_folder_and_its_accounts_add_up() {
     assert_eq!(
         shell.list(folder),
         [
+            "bonds.csv",
+            "exchanges.csv",
             "lines.csv",
             "metrics.prom",
+            "minds.csv",
             "npcs.csv",
             "scenario.toml",
             "summary.json",

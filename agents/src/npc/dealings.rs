@@ -62,7 +62,7 @@ impl Npc {
         answer.into_iter().for_each(|answer| cx.send(from, Letter::Post(answer.into())));
         match terms {
             Some(Terms::Trade { goods, price }) => {
-                let can_pay = psyche.can_spare(&price);
+                let can_pay = psyche.can_spare(price.iter().copied());
                 psyche.take_in(&goods);
                 count(&goods, Item::RECEIVED, cx);
                 self.send_goods(from, if can_pay { &price } else { &goods }, Goods::new(), cx);

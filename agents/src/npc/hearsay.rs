@@ -9,7 +9,9 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::learning::Source;
 use super::{Cx, Npc};
-use crate::{Basis, Belief, Credence, Deed, Fact, Keeping, Letter, Party, Tale, Update, counted, looks};
+use crate::{
+    Basis, Belief, Credence, Deed, Fact, Keeping, Letter, Party, Rank, Tale, Update, counted, looks,
+};
 
 impl Npc {
     /// What a witness who is far off makes of a deed. A lasting one looks the same each time.
@@ -34,8 +36,10 @@ impl Npc {
             return;
         }
         let is_apart = |who: NpcId| ![deed.subject.who, deed.object.who, Some(listener)].contains(&Some(who));
-        let disliked =
-            self.ties.iter(cx.now(), &rules.ties).filter(|tie| tie.level < 0.0 && is_apart(tie.to));
+        let disliked = self
+            .ties
+            .iter(cx.now(), &rules.ties)
+            .filter(|tie| rules.ties.rank(Some(tie.level)) <= Rank::Unliked && is_apart(tie.to));
         let scapegoat = disliked.choose(cx.rng()).filter(|_| rules.book.harm(&deed) > 0.0);
         let top = rules.book.verb(&deed).map_or(0, |verb| verb.top());
         let versions = [

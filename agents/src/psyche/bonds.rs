@@ -146,6 +146,19 @@ impl Psyche {
         self.reputations.get(Standing(of, meter), book, now).unwrap_or(0.0)
     }
 
+    /// The like and the hate meter of someone, with those of their group added.
+    #[inline]
+    pub fn reputation(&self, party: Party, book: &Rulebook, now: Tick) -> [f32; 2] {
+        let is_wanted = |Standing(of, _)| match of {
+            Repute::Person(person) => party.who == Some(person),
+            Repute::Group(group) => party.group == Some(group),
+        };
+        let mut meters = [0.0; 2];
+        self.reputations
+            .each(is_wanted, book, now, |Standing(_, meter), value| meters[meter as usize] += value);
+        meters
+    }
+
     /// All of whom it holds anything, some more than once.
     pub(crate) fn people(&self) -> impl Iterator<Item = NpcId> {
         let reputed = self.reputations.keys().filter_map(|Standing(of, _)| match of {

@@ -45,9 +45,9 @@ impl Psyche {
         self.stock.iter().copied()
     }
 
-    pub(crate) fn can_spare(&self, goods: &Goods) -> bool {
-        let asked = |item: u16| goods.iter().filter(|other| other.0 == item).map(|other| other.1).sum();
-        goods.iter().all(|&(item, _)| self.stock(item) >= asked(item))
+    pub(crate) fn can_spare(&self, goods: impl Iterator<Item = (u16, u64)> + Clone) -> bool {
+        let asked = |item: u16| goods.clone().filter(|other| other.0 == item).map(|other| other.1).sum();
+        goods.clone().all(|(item, _)| self.stock(item) >= asked(item))
     }
 
     pub(crate) fn take_in(&mut self, goods: &Goods) {

@@ -35,8 +35,8 @@ pub struct Exchange {
     pub thing: Option<Rule>,
     /// The influence rules of the initiator, and of the receiver.
     pub volitions: [Rule; 2],
-    /// The numbers of the norms that bear on each of the two.
-    pub norms: [Vec<u16>; 2],
+    /// The number of the [`Custom`] that bears on each of the two.
+    pub customs: [u16; 2],
     /// A response below the first is negative, and one above the second is positive.
     pub thresholds: [f32; 2],
     /// What follows from each verdict.
@@ -57,13 +57,17 @@ pub struct Exchange {
     pub takes: u32,
 }
 
-/// Influence rules that bear on many exchanges: a microtheory.
-#[derive(Debug)]
-pub struct Norm {
-    /// Its name in explanations.
-    pub name: String,
-    /// What it adds for the initiator, and for the receiver.
-    pub volitions: [Rule; 2],
+/// The sum of the norms, or microtheories, that bear on one side of some exchanges.
+#[derive(Debug, Default)]
+pub struct Custom {
+    /// Those that are the same for each of the exchanges, and so are worked out once for a pair.
+    pub steady: Expr,
+    /// The others.
+    pub varying: Expr,
+    /// The others as they are when none of the NPC's last few exchanges was of the kind at hand.
+    pub fresh: Expr,
+    /// Each term in the designer's words, for explanations.
+    pub terms: Rule,
 }
 
 /// An exchange as its initiator means it.
@@ -83,14 +87,14 @@ enum Bar {
     Because(&'static str),
 }
 
-/// The value of each norm so far, where that is the same for every exchange.
-type Known = SmallVec<[Option<f32>; 24]>;
+/// The steady part of each custom that has been worked out.
+type Known = SmallVec<[(u16, f32); 8]>;
 
 impl Exchange {
     /// What the initiator gives, if `thing` is the item that it is about.
-    pub(crate) fn price(&self, thing: Option<u16>) -> Goods {
-        let item = |given: Thing| if let Thing::Item(item) = given { Some(item) } else { thing };
-        self.gives.iter().filter_map(|&(given, count)| Some((item(given)?, count.into()))).collect()
+    pub(crate) fn price(&self, thing: Option<u16>) -> impl Iterator<Item = (u16, u64)> + Clone {
+        let item = move |given: Thing| if let Thing::Item(item) = given { Some(item) } else { thing };
+        self.gives.iter().filter_map(move |&(given, count)| Some((item(given)?, count.into())))
     }
 
     /// What the receiver gives.
@@ -102,7 +106,7 @@ impl Exchange {
 impl<'a> Scope<'a> {
     /// The exchange that it most wants with the one whom it faces, and its volition, if any is above 0.
     pub fn best_exchange(&mut self) -> Option<(Overture, f32)> {
-        let (mut known, mut best) = (Known::from_elem(None, self.book.norms.len()), None);
+        let (mut known, mut best) = (Known::new(), None);
         for exchange in &self.book.exchanges {
             match self.desire(exchange, &mut known) {
                 Ok((overture, volition)) if volition > best.map_or(0.0, |(_, best)| best) => {
@@ -143,33 +147,30 @@ impl<'a> Scope<'a> {
 
     /// Picks the one third party and item that it most wants, so that nobody counts twice.
     fn best_way(&mut self, exchange: &'a Exchange, overture: &mut Overture) -> Result<f32, Bar> {
-        let thirds: SmallVec<[Option<NpcId>; 16]> = match &exchange.third {
-            Some((among, _)) => {
-                self.among(*among).into_iter().map(Some).filter(|&who| who != self.them()).collect()
-            }
-            None => SmallVec::from_elem(None, 1),
-        };
-        let things: SmallVec<[Option<u16>; 16]> = match exchange.thing {
-            Some(_) => self.psyche.belongings().map(|(item, _)| Some(item)).collect(),
-            None => SmallVec::from_elem(None, 1),
-        };
+        let (thirds, them, psyche) =
+            (exchange.third.as_ref().map(|third| self.among(third.0)), self.them(), self.psyche);
         let (mut best, mut bar) = (None, "it knows of nobody who fits as the third party");
-        for &third in &thirds {
+        for at in 0..thirds.as_ref().map_or(1, |thirds| thirds.len()) {
+            let third = thirds.as_ref().map(|thirds| thirds[at]);
             self.cast(Role::Third, Party { who: third, group: None });
-            if exchange.third.as_ref().is_some_and(|(_, fits)| !self.holds(fits)) {
+            if exchange.third.as_ref().is_some_and(|(_, fits)| third == them || !self.holds(fits)) {
                 continue;
             }
             bar = "it has not got what it would have to give";
-            for &thing in &things {
+            let mut weigh = |thing: Option<u16>| {
                 self.thing = thing;
                 if exchange.thing.as_ref().is_none_or(|fits| self.holds(fits))
-                    && self.psyche.can_spare(&exchange.price(thing))
+                    && psyche.can_spare(exchange.price(thing))
                 {
                     let volition = self.score(&exchange.volitions[0]);
                     if best.is_none_or(|best| volition > best) {
                         (best, overture.third, overture.thing) = (Some(volition), third, thing);
                     }
                 }
+            };
+            match exchange.thing {
+                Some(_) => psyche.belongings().for_each(|(item, _)| weigh(Some(item))),
+                None => weigh(None),
             }
         }
         self.cast(Role::Third, Party { who: overture.third, group: None });
@@ -200,14 +201,14 @@ impl<'a> Scope<'a> {
 
     #[inline]
     fn norms(&self, exchange: &Exchange, side: Side, is_new: bool, known: &mut Known) -> f32 {
-        let value = |&norm: &u16| {
-            let rule = &self.book.norms[usize::from(norm)].volitions[side as usize];
-            match rule.reads.chance || (rule.reads.history && !is_new) {
-                true => self.score(rule),
-                false => *known[usize::from(norm)].get_or_insert_with(|| self.score(rule)),
-            }
-        };
-        exchange.norms[side as usize].iter().map(value).sum()
+        let number = exchange.customs[side as usize];
+        let custom = &self.book.customs[usize::from(number)];
+        let steady = known.iter().find(|known| known.0 == number).map(|known| known.1).unwrap_or_else(|| {
+            let steady = self.value(&custom.steady);
+            known.push((number, steady));
+            steady
+        });
+        steady + self.value(if is_new { &custom.fresh } else { &custom.varying })
     }
 
     /// Takes in what the other has revealed.
@@ -223,18 +224,13 @@ impl<'a> Scope<'a> {
 
     /// The receiver's volition toward the exchange that it has turned to.
     pub(crate) fn response(&self, exchange: &Exchange) -> f32 {
-        let mut known = Known::from_elem(None, self.book.norms.len());
-        self.score(&exchange.volitions[1]) + self.norms(exchange, Side::Responder, false, &mut known)
+        self.score(&exchange.volitions[1]) + self.norms(exchange, Side::Responder, false, &mut Known::new())
     }
 
     /// One side's volition, term by term.
     pub(crate) fn reasons(&self, exchange: &Exchange, side: Side) -> Vec<(String, f32)> {
-        let norms = exchange.norms[side as usize].iter().map(|&norm| &self.book.norms[usize::from(norm)]);
-        let of_norms = norms.flat_map(|norm| {
-            let terms = self.terms(&norm.volitions[side as usize]).into_iter();
-            terms.map(|(words, value)| (format!("{words} (norm `{}`)", norm.name), value))
-        });
-        self.terms(&exchange.volitions[side as usize]).into_iter().chain(of_norms).collect()
+        let custom = &self.book.customs[usize::from(exchange.customs[side as usize])];
+        [self.terms(&exchange.volitions[side as usize]), self.terms(&custom.terms)].concat()
     }
 
     /// Every exchange as [`Scope::best_exchange`] weighs it.
@@ -242,7 +238,7 @@ impl<'a> Scope<'a> {
         let book = self.book;
         let weigh = |exchange: &'a Exchange| {
             let name = book.verbs[usize::from(exchange.verb)].name.as_str();
-            match self.desire(exchange, &mut Known::from_elem(None, book.norms.len())) {
+            match self.desire(exchange, &mut Known::new()) {
                 Ok((overture, volition)) => {
                     let mut what = phrase![name];
                     what.extend(overture.third.into_iter().flat_map(|third| phrase![", about ", third]));

@@ -59,6 +59,10 @@ pub enum Given {
     Shrugs,
     /// The seconds since the last of them with anyone.
     Lull,
+    /// The like meter of the one who is faced, with that of their group.
+    Like,
+    /// The same for hate.
+    Hate,
     /// The first of the values that the other reveals.
     Revealed,
 }
@@ -187,6 +191,8 @@ pub enum Expr {
     Hour,
     /// A bond from one to another: the NPC's own, or what it believes.
     Bond(u8, Box<[Who; 2]>),
+    /// The goal in a slot, unless none is set there.
+    Unless(u16, Box<Expr>),
     /// The goal of a network toward someone, and what that is where none is set.
     Goal(u8, Box<(Who, Expr)>),
     /// Whether the two are one known person.

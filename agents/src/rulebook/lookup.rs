@@ -4,12 +4,13 @@ use smallvec::SmallVec;
 use townsfolk_runtime::{NpcId, Tick};
 
 use super::scope::bounded;
-use super::{Among, Bond, Expr, Facet, Fold, NO_GOAL, Op, Recall, Role, Scope, Thing, Who};
-use crate::{Credence, Meter, Party};
+use super::{Among, Bond, Expr, Facet, Fold, Op, Recall, Role, Scope, Thing, Who};
+use crate::{Credence, Party};
 
 pub(super) type People = SmallVec<[NpcId; 16]>;
 
 impl Scope<'_> {
+    #[inline(never)]
     pub(super) fn look_up(&self, expr: &Expr) -> f32 {
         let (book, who) = (self.book, |who: Who| self.party(who).who);
         match *expr {
@@ -18,20 +19,16 @@ impl Scope<'_> {
             Expr::Hour => (self.now.0 % book.day.max(1)) as f32 / book.day.max(1) as f32 * 24.0,
             Expr::Bond(bond, ref ends) => self.bond(bond, who(ends[0]), who(ends[1])),
             Expr::Goal(bond, ref toward) => {
-                let set = match toward.0 {
-                    Who::Role(Role::Them) => self.frame[usize::from(book.bond_slot(bond, Facet::Goal))],
-                    other => who(other)
-                        .and_then(|other| self.psyche.feeling(other, bond, Facet::Goal, book, self.now))
-                        .unwrap_or(NO_GOAL),
-                };
-                if set == NO_GOAL { self.value(&toward.1) } else { set }
+                let set = who(toward.0)
+                    .and_then(|other| self.psyche.feeling(other, bond, Facet::Goal, book, self.now));
+                set.unwrap_or_else(|| self.value(&toward.1))
             }
             Expr::Same(ref two) => (who(two[0]).is_some() && who(two[0]) == who(two[1])).into(),
             Expr::Shown(digit) => digit.of(self.appearance) as f32,
             Expr::Group(role) => {
                 self.party(Who::Role(role)).group.map_or(0.0, |group| f32::from(group) + 1.0)
             }
-            Expr::Repute(of, meter) => self.repute(self.party(of), meter),
+            Expr::Repute(of, meter) => self.psyche.reputation(self.party(of), book, self.now)[meter as usize],
             Expr::Stock(thing) => bounded(self.item(thing).map_or(0, |item| self.psyche.stock(item)) as f32),
             Expr::Taste(thing) => {
                 let item = self.item(thing).and_then(|item| book.items.get(usize::from(item)));
@@ -60,7 +57,8 @@ impl Scope<'_> {
             | Expr::Within(..)
             | Expr::Sum(_)
             | Expr::Binary(..)
-            | Expr::If(_) => self.value(expr),
+            | Expr::If(_)
+            | Expr::Unless(..) => self.value(expr),
         }
     }
 
@@ -85,10 +83,6 @@ impl Scope<'_> {
             _ => psyche.tie_belief([from, to], bond, book, self.now),
         });
         held.unwrap_or(book.bonds[usize::from(bond)].gauge.rest)
-    }
-
-    fn repute(&self, party: Party, meter: Meter) -> f32 {
-        crate::Repute::of(party).map(|of| self.psyche.meter(of, meter, self.book, self.now)).sum()
     }
 
     fn recall(&self, recall: &Recall) -> f32 {
@@ -135,7 +129,9 @@ impl Scope<'_> {
                 people.dedup();
             }
         }
-        people.retain(|who| *who != self.me);
+        if !matches!(among, Among::Bond(..)) {
+            people.retain(|who| *who != self.me);
+        }
         people
     }
 }

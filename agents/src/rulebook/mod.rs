@@ -17,7 +17,7 @@ use townsfolk_runtime::NpcId;
 pub use self::declared::{Bond, Degree, Digit, Gauge, Item, Sort, Status, Verb};
 pub use self::effect::{Action, Cue, Effects, Statement, Target, Trigger};
 pub(crate) use self::effect::{Adjust, Change};
-pub use self::exchange::{Ending, Exchange, Norm, Overture};
+pub use self::exchange::{Custom, Ending, Exchange, Overture};
 pub use self::expr::{Among, Expr, Fold, Given, Op, Reads, Recall, Role, Rule, Sum, Thing, Who};
 pub use self::scope::Scope;
 use crate::{Deed, Fact, Party};
@@ -65,8 +65,10 @@ pub struct Rulebook {
     pub verbs: Vec<Verb>,
     /// The exchanges.
     pub exchanges: Vec<Exchange>,
-    /// The norms.
-    pub norms: Vec<Norm>,
+    /// The names of the norms.
+    pub norms: Vec<String>,
+    /// Each set of norms that bears on any exchange.
+    pub customs: Vec<Custom>,
     /// The triggers, in the order in which they fire.
     pub triggers: Vec<Trigger>,
     /// What NPCs do at their start, each by its [`crate::Nature::opening`].

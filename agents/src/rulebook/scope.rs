@@ -2,11 +2,10 @@
 
 use std::cell::Cell;
 
-use smallvec::SmallVec;
 use townsfolk_runtime::{NpcId, Tick};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{Bond, Expr, Facet, Given, Op, Role, Rule, Rulebook, Sum, Who};
+use super::{Bond, Expr, Facet, Given, NO_GOAL, Op, Role, Rule, Rulebook, Sum, Who};
 use crate::ties::Levels;
 use crate::{Belief, Memory, Npc, Party, Psyche, Rules};
 
@@ -20,7 +19,7 @@ pub struct Scope<'a> {
     pub(super) ties: Levels<'a>,
     pub(super) me: NpcId,
     pub(super) now: Tick,
-    pub(super) frame: SmallVec<[f32; 128]>,
+    pub(super) frame: Vec<f32>,
     parties: [Cell<Party>; 6],
     /// The looks of the one who is faced, or 0.
     pub(super) appearance: u32,
@@ -69,14 +68,12 @@ impl Npc {
             ties: self.ties().levels(now, &rules.ties),
             me,
             now,
-            frame: SmallVec::new(),
+            frame: [&book.blank, psyche.stored()].concat(),
             parties: Default::default(),
             appearance: 0,
             thing: None,
             nonce: 0,
         };
-        scope.frame.extend_from_slice(&book.blank);
-        scope.frame.extend_from_slice(psyche.stored());
         psyche.drift(&mut scope.frame[book.blank.len()..], book, now);
         scope.cast(Role::Me, book.party(me, self.appearance()));
         Some(scope)
@@ -95,6 +92,8 @@ impl Scope<'_> {
         put(Bond::FRIENDSHIP, Facet::Own, self.ties.of(them).unwrap_or(0.0));
         put(Bond::INTRODUCED, Facet::Own, (!book.is_nicknamed(them)).into());
         self.psyche.each_bond_toward(them, book, self.now, put);
+        let meters = self.psyche.reputation(self.party(Who::Role(Role::Them)), book, self.now);
+        self.frame[Given::Like as usize..=Given::Hate as usize].copy_from_slice(&meters);
     }
 
     /// Turns to another as far as `rule` needs.
@@ -199,6 +198,10 @@ impl Scope<'_> {
                 (op, left) => op.apply(left, self.value(&sides[1])),
             },
             Expr::If(parts) => self.value(&parts[if self.value(&parts[0]) != 0.0 { 1 } else { 2 }]),
+            Expr::Unless(slot, usual) => match self.frame[usize::from(*slot)] {
+                NO_GOAL => self.value(usual),
+                goal => goal,
+            },
             _ => self.look_up(expr),
         }
     }
@@ -206,8 +209,13 @@ impl Scope<'_> {
     #[inline]
     fn sum(&self, Sum { constant, slots, rest }: &Sum) -> f32 {
         let frame = self.frame.as_slice();
-        let linear =
-            slots.iter().fold(*constant, |sum, &(slot, weight)| sum + weight * frame[usize::from(slot)]);
+        // Two running sums, since each addition waits for the last.
+        let (pairs, odd) = slots.as_chunks();
+        let term = |&(slot, weight): &(u16, f32)| weight * frame[usize::from(slot)];
+        let sums = pairs.iter().fold([*constant, odd.first().map_or(0.0, term)], |[a, b], [one, other]| {
+            [a + term(one), b + term(other)]
+        });
+        let linear = sums[0] + sums[1];
         bounded(rest.iter().fold(linear, |sum, (term, weight)| sum + weight * self.value(term)))
     }
 

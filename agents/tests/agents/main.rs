@@ -1,6 +1,7 @@
 //! The NPC against its two papers, and its protocol against bad post.
 
 mod choice;
+mod deeds;
 mod meeting;
 mod memory;
 mod protocol;

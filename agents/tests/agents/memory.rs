@@ -37,10 +37,7 @@ fn a_dead_belief_is_present_goes_first_and_is_never_told() {
     let (mut memory, fading) = (Memory::new(2), Fading::new(320.0));
     memory.keep(belief(0, 19_000.0, 0), fading);
     memory.keep(belief(1, 1.0, 3000), fading);
-    assert_eq!(
-        memory.offers(Tick(3000), fading, |_| true).map(|offer| offer.fact.id.number).collect::<Vec<_>>(),
-        [1]
-    );
+    assert_eq!(memory.news(Tick(3000), fading).map(|belief| belief.fact.id.number).collect::<Vec<_>>(), [1]);
     assert!(memory.keep(belief(2, 2.0, 3000), fading).is_kept);
     assert_eq!(held(&memory), [2, 1]);
 }
@@ -99,10 +96,10 @@ fn a_full_long_term_memory_gives_up_the_least_important_but_never_what_is_pinned
     assert_eq!(long_term(&meeting), [0, 4]);
 }
 
-/// An NPC has 3 KB in all. Its 40 beliefs take 960 bytes of that, and its 48 ties 384.
+/// An NPC has 3 KB in all. Its 40 beliefs take 1,280 bytes of that, and its 48 ties 384.
 #[test]
 fn the_hot_types_stay_small() {
-    assert!(size_of::<Belief>() <= 24 && size_of::<Spreader>() <= 8);
+    assert!(size_of::<Belief>() <= 32 && size_of::<Spreader>() <= 8);
     assert!(size_of::<Npc>() <= 448, "{}", size_of::<Npc>());
     assert!(size_of::<Letter>() <= 64, "{}", size_of::<Letter>());
 }

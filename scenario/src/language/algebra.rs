@@ -22,7 +22,7 @@ fn simplest(mut sum: Sum) -> Expr {
     }
 }
 
-pub(super) fn plus(left: Expr, right: Expr) -> Expr {
+pub(crate) fn plus(left: Expr, right: Expr) -> Expr {
     let (mut sum, other) = (as_sum(left), as_sum(right));
     sum.constant = Op::Times.apply(sum.constant + other.constant, 1.0);
     sum.slots.extend(other.slots);

@@ -1,11 +1,11 @@
 //! Functions, and bonds applied to people.
 
 use townsfolk_agents::Meter;
-use townsfolk_agents::rulebook::{Expr, Facet, Fold, Op, Recall, Role, Sort, Who};
+use townsfolk_agents::rulebook::{Expr, Facet, Fold, Given, Op, Recall, Role, Sort, Who};
 
 use super::algebra::{among, binary, plus, times};
 use super::syntax::{Ast, parse};
-use super::values::{Compiler, Value};
+use super::values::{Compiler, Value, given};
 use super::words::{ACTIONS, FUNCTIONS, name_of};
 use super::{Meaning, Scene};
 use crate::Problem;
@@ -99,7 +99,10 @@ impl Compiler<'_> {
         (self.site, self.them, self.is_in_goal) = (site, them, false);
         self.reads.pair |= toward == THEM;
         usual
-            .map(|usual| Expr::Goal(bond, (toward, usual).into()))
+            .map(|usual| match toward {
+                THEM => Expr::Unless(self.lexicon.book.bond_slot(bond, Facet::Goal), usual.into()),
+                _ => Expr::Goal(bond, (toward, usual).into()),
+            })
             .map_err(|problem: Problem| call.blame(problem))
     }
 
@@ -134,7 +137,11 @@ impl Compiler<'_> {
             }
             "like" | "hate" | "reputation" => {
                 let of = self.party(first)?;
-                let [like, hate] = [Meter::Like, Meter::Hate].map(|meter| Expr::Repute(of, meter));
+                self.reads.pair |= of == THEM;
+                let [like, hate] = match of {
+                    THEM => [Given::Like, Given::Hate].map(given),
+                    _ => [Meter::Like, Meter::Hate].map(|meter| Expr::Repute(of, meter)),
+                };
                 if name == "reputation" {
                     plus(like, times(hate, -1.0))
                 } else if name == "like" {

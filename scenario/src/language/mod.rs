@@ -11,6 +11,7 @@ mod words;
 
 use townsfolk_agents::rulebook::{Among, Effects, Expr, Op, Role, Rule};
 
+pub(crate) use self::algebra::plus;
 pub(crate) use self::lexicon::{Lexicon, Meaning, TraitSource, Values};
 use self::values::Compiler;
 pub(crate) use self::words::Scene;
@@ -28,11 +29,13 @@ pub(crate) struct Site<'a> {
     pub scene: Scene,
     /// The names of what the other side has revealed.
     pub revealed: &'a [String],
+    /// Whether it is compiled for an NPC none of whose last few exchanges was of the kind at hand.
+    pub is_fresh: bool,
 }
 
 impl<'a> Site<'a> {
     pub fn new(town: &'a Town, scene: Scene) -> Self {
-        Self { town, scene, revealed: &[] }
+        Self { town, scene, revealed: &[], is_fresh: false }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use townsfolk_agents::rulebook::Expr;
-use winnow::ascii::multispace0;
+use winnow::ascii::{digit0, digit1, multispace0};
 use winnow::combinator::{alt, delimited, opt, preceded};
 use winnow::error::EmptyError;
 use winnow::stream::Location;
@@ -34,7 +34,10 @@ pub(super) fn is_in_name(c: char) -> bool {
 
 /// A number is still its text, since it may have a unit.
 fn token<'a>(input: &mut Input<'a>) -> Result<(Token<'a>, bool), EmptyError> {
-    let number = (opt('.'), one_of('0'..='9'), take_while(0.., |c| is_in_name(c) || c == '.')).take();
+    let exponent = (one_of(['e', 'E']), one_of(['+', '-']), digit1);
+    let number =
+        (opt('.'), digit1, opt(('.', digit0)), opt(exponent), take_while(0.., |c| is_in_name(c) || c == '.'))
+            .take();
     let quoted = |quote: char| delimited(quote, take_till(0.., quote), quote).map(Token::Text);
     let pair = (one_of(['<', '>', '=', '!', '+', '-']), '=').take();
     let single = one_of(['<', '>', '=', '+', '-', '*', '/', '(', ')', ',', '.']).take();

@@ -332,6 +332,9 @@ impl<'a> Compiler<'a> {
             Word::Constant(truth) => Value::Truth(Expr::Number(truth.into())),
             Word::Person(Role::Them) => Value::Person(self.them),
             Word::Person(role) => Value::Person(Who::Role(role)),
+            Word::Number(number) if scene == Scene::EXCHANGE && self.site.is_fresh => {
+                Value::Number(Expr::Number(if number == Given::Lull { Expr::LIMIT } else { 0.0 }))
+            }
             Word::Number(number) => Value::Number(given(number)),
             Word::Truth(truth) => Value::Truth(given(truth)),
             Word::Usual if self.site.scene.has(Scene::BELIEVING) => Value::Truth(given(Given::Usual)),

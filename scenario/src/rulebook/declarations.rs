@@ -21,7 +21,7 @@ const SLIGHT: f32 = 3.0;
 const OCCASION: Span = Span::seconds(3600);
 /// The most entries of one table, and the most bonds of all sorts together.
 const MOST: usize = 255;
-/// The most items, deeds, exchanges, norms or triggers.
+/// The most items, deeds, exchanges or triggers.
 const MOST_CONTENT: usize = 4096;
 
 /// Tags as news has them, or else `common` for everyone.
@@ -55,7 +55,7 @@ fn check_counts(file: &File) -> Result<(), Fault> {
         ("item", file.item.len(), MOST_CONTENT),
         ("deed", file.deed.len(), MOST_CONTENT),
         ("exchange", file.exchange.len(), MOST_CONTENT),
-        ("norm", file.norm.len(), MOST_CONTENT),
+        ("norm", file.norm.len(), MOST),
         ("trigger", file.trigger.len(), MOST_CONTENT),
     ];
     counts.into_iter().find(|count| count.1 > count.2).map_or(Ok(()), |(table, _, most)| {

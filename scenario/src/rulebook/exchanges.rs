@@ -1,8 +1,9 @@
-//! Compiles exchanges and the norms that bear on them.
+//! Compiles exchanges.
 
 use townsfolk_agents::Verdict;
-use townsfolk_agents::rulebook::{Ending, Exchange, Expr, Given, Norm, Rule, Sort, Thing};
+use townsfolk_agents::rulebook::{Ending, Exchange, Expr, Given, Rule, Sort, Thing};
 
+use super::norms;
 use crate::document::{Fault, KeyPath};
 use crate::keys::rules::ExchangeKeys;
 use crate::keys::values::Names;
@@ -10,7 +11,7 @@ use crate::language::{Lexicon, Meaning, Scene, Site};
 use crate::society::Mechanism;
 use crate::{Problem, Town};
 
-const FACING: Scene = Scene::THEM.and(Scene::EXCHANGE);
+pub(super) const FACING: Scene = Scene::THEM.and(Scene::EXCHANGE);
 
 pub(super) fn compile(lexicon: &mut Lexicon, town: &Town, notes: &mut Vec<String>) -> Result<(), Fault> {
     let file = &town.file;
@@ -18,24 +19,11 @@ pub(super) fn compile(lexicon: &mut Lexicon, town: &Town, notes: &mut Vec<String
         let exchange = exchange(lexicon, verb, name, keys, town)?;
         lexicon.book.exchanges.push(exchange);
     }
-    for (number, (name, keys)) in (0..).zip(&file.norm) {
-        let (path, site) = (KeyPath::of("norm").join(name), Site::new(town, FACING));
-        let volitions = [
-            lexicon.score(&keys.desire, &path.join("desire"), site)?,
-            lexicon.score(&keys.response, &path.join("response"), site)?,
-        ];
-        let verbs =
-            keys.on.as_ref().map(|names| lexicon.verbs(names, &path.join("on"), true, town)).transpose()?;
-        for exchange in lexicon
-            .book
-            .exchanges
-            .iter_mut()
-            .filter(|one| verbs.as_ref().is_none_or(|verbs| verbs.0.contains(&one.verb)))
-        {
-            let sides = exchange.norms.iter_mut().zip(&volitions).filter(|(_, rule)| !rule.parts.is_empty());
-            sides.for_each(|(norms, _)| norms.push(number));
-        }
-        lexicon.book.norms.push(Norm { name: name.clone(), volitions });
+    norms::compile(lexicon, town)?;
+    if !file.exchange.is_empty() && file.exchanges.enabled.is_none() && !file.has(Mechanism::Exchanges) {
+        notes.push(
+            "nobody begins an exchange under this `preset`; `exchanges.enabled = true` lets them".into(),
+        );
     }
     for (name, _) in file.exchange.iter().filter(|(_, keys)| keys.desire.0.is_empty()) {
         notes.push(format!("the exchange `{name}` has no `desire`, so only a norm can make anyone begin it"));
@@ -125,7 +113,7 @@ fn exchange(
             lexicon.score(&keys.desire, &path.join("desire"), site(whole))?,
             lexicon.score(&keys.response, &path.join("response"), told)?,
         ],
-        norms: Default::default(),
+        customs: [0; 2],
         thresholds,
         endings,
         gives,

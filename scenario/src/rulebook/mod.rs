@@ -3,6 +3,7 @@
 mod declarations;
 mod exchanges;
 mod natures;
+mod norms;
 mod triggers;
 
 use townsfolk_agents::HearsayRules;
@@ -56,6 +57,14 @@ pub(crate) fn compile(
         book.close();
     }
     Ok((book, natures))
+}
+
+impl File {
+    /// Only NPCs go by rules. Without any, the rules may name events and traits that are not there.
+    pub(crate) fn drop_rules(&mut self) {
+        (self.gossip, self.reputation, self.exchanges, self.network, self.relationship) = Default::default();
+        (self.status, self.item, self.deed, self.exchange, self.norm, self.trigger) = Default::default();
+    }
 }
 
 fn has_rules(file: &File) -> bool {

@@ -65,8 +65,8 @@ impl File {
             Mechanism::Introductions => (self.ties.introductions, Preset::All),
             Mechanism::Adoption => (self.topics.adopt, Preset::All),
             Mechanism::FadingTies => (self.ties.fading, Preset::All),
-            // These do nothing until the scenario has exchanges or deeds, and then it means them to.
-            Mechanism::Exchanges => (self.exchanges.enabled, Preset::None),
+            Mechanism::Exchanges => (self.exchanges.enabled, Preset::All),
+            // These do nothing until the scenario has deeds, and then it means them to.
             Mechanism::Reputation => (self.reputation.enabled, Preset::None),
             Mechanism::Lies => (self.hearsay.lies, Preset::None),
             Mechanism::Corrections => (self.hearsay.corrections, Preset::None),

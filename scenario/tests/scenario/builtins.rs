@@ -1,6 +1,6 @@
 //! What each built-in must show.
 
-use townsfolk_agents::{Npc, counted};
+use townsfolk_agents::{Npc, Outcome, Telling, counted};
 use townsfolk_runtime::*;
 use townsfolk_scenario::{BUILTINS, Builtin};
 
@@ -14,14 +14,16 @@ fn seeded(name: &str, seed: u32, sets: &[&str]) -> townsfolk_scenario::Scenario 
 #[test]
 fn each_builtin_has_its_golden_digest_on_any_number_of_threads() {
     let golden = [
-        "0a1d385c5a392945",
+        "beef0d339a221aa6",
         "0cf4cab904346840",
-        "d98829611dbbe7f4",
-        "c0d2c96b6da945e6",
-        "41b88ae21c4280b5",
-        "25d53ef2c8084048",
-        "0c5cac7245bb2018",
-        "7327abc0558983d2",
+        "d87704db6bf441ca",
+        "48a4d8e6a80b2203",
+        "dc168e1ba8d939d0",
+        "c1cfd81c48dad6bc",
+        "1781de7216d87940",
+        "86b749fdc28fdca5",
+        "4a29f8ec8100bbac",
+        "e934eca582fd1348",
     ];
     for threads in [1, 2, 3, 8] {
         let digest = |one: &Builtin| {
@@ -127,10 +129,11 @@ fn in_a_town_everything_is_accounted_for_and_nothing_times_out() {
         assert_eq!(letters.sent, letters.delivered + letters.in_flight);
         let ends = [counted::COMPLETED, counted::DECLINED, counted::INTERRUPTED, counted::OPEN];
         assert_eq!(tally.get(counted::PROPOSED), ends.iter().map(|end| tally.get(end)).sum::<u64>());
-        assert!(
-            tally.get(counted::NEW) > 10 * tally.get(counted::WITNESSED)
-                && tally.get("facts.fire.reached") > 450
-        );
+        let (rows, is_event) =
+            (world.take::<Telling>(), |row: &&Row<Telling>| row.value.story.event().is_some());
+        let learnt = rows.iter().filter(is_event).filter(|row| row.value.outcome == Outcome::New);
+        let (told, seen): (Vec<_>, Vec<_>) = learnt.partition(|row| row.value.speaker.is_some());
+        assert!(told.len() > 10 * seen.len() && tally.get("facts.fire.reached") > 450);
 
         let npcs = world.agents::<Npc>().unwrap();
         let holds_fire = |npc: &Npc| {

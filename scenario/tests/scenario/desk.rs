@@ -1,6 +1,6 @@
 //! Loads and runs scenarios for the tests.
 
-use townsfolk_agents::{Npc, Outcome, Remark, Telling};
+use townsfolk_agents::{Exchanged, Npc, Outcome, Reasoning, Remark, Telling};
 use townsfolk_runtime::*;
 use townsfolk_scenario::*;
 
@@ -36,6 +36,8 @@ pub fn start(scenario: &Scenario, host: Host) -> World {
     let mut plan = scenario.plan().unwrap();
     plan.record::<Telling>();
     plan.record::<Remark>();
+    plan.record::<Exchanged>();
+    plan.record::<Reasoning>();
     World::new(plan, host).unwrap()
 }
 
@@ -68,7 +70,7 @@ pub fn learning(scenario: &Scenario) -> Vec<Learnt> {
         seconds: town.clock.time(row.value.told).as_secs_f64(),
         speaker: row.value.speaker.map(|speaker| town.roster.name(speaker).to_string()),
         listener: town.roster.name(row.agent).to_string(),
-        fact: town.story(&row.value.story).0.to_owned(),
+        fact: town.story_name(&row.value.story).to_owned(),
     };
     run(scenario)
         .take::<Telling>()

@@ -80,11 +80,12 @@ fn over_many_seeds_no_npc_knows_what_it_had_no_way_to_learn() {
 
         // What is said in a conversation can be known to those who spoke in it, but only if its speaker knew it.
         let mut company = std::collections::BTreeMap::<Serial, BTreeSet<NpcId>>::new();
-        let mut met = BTreeSet::new();
+        let culprit = |row: &Row<Telling>| Some((row.agent, row.value.story.deed()?.subject.who?));
+        let mut met: BTreeSet<_> = tellings.iter().filter_map(culprit).collect();
         for Row { agent, value: remark, .. } in &remarks {
             company.entry(remark.conversation).or_default().extend([*agent, remark.listener]);
         }
-        for Row { agent, value: remark, .. } in &remarks {
+        for Row { tick, agent, value: remark } in &remarks {
             let present = &company[&remark.conversation];
             met.extend(present.iter().flat_map(|&one| {
                 present.iter().copied().chain(remark.person).map(move |other| (one, other))
@@ -95,7 +96,12 @@ fn over_many_seeds_no_npc_knows_what_it_had_no_way_to_learn() {
             ) = (remark.act, &remark.story)
             {
                 assert!(known.contains(&(*agent, key(story))), "{remark:?}");
-                known.extend(present.iter().map(|&one| (one, key(story))));
+                let is_overheard = |row: &&Row<Telling>| {
+                    (row.value.speaker, row.value.conversation, row.tick)
+                        == (Some(*agent), None, tick.after(1))
+                };
+                let near = tellings.iter().filter(is_overheard).map(|row| row.agent);
+                known.extend(present.iter().copied().chain(near).map(|one| (one, key(story))));
             }
         }
         for (id, npc) in world.agents::<Npc>().unwrap() {
@@ -129,6 +135,9 @@ fn each_switch_silences_its_mechanism_and_the_preset_none_silences_all() {
         ("ties.impressions", counted::IMPRESSIONS),
         ("hangouts.enabled", counted::OUTINGS),
         ("memory.long_term", counted::CAP_LONG_TERM),
+        ("exchanges.enabled", "exchanges.compliment.positive"),
+        ("hearsay.eavesdropping", counted::OVERHEARD),
+        ("hearsay.distortion", counted::DISTORTIONS),
     ];
     let busy = [
         "npcs=150",
@@ -138,6 +147,7 @@ fn each_switch_silences_its_mechanism_and_the_preset_none_silences_all() {
         "event.theft.per=50",
         "event.scandal.per=100",
         "memory.long_size=8",
+        "hearsay.distort_chance=0.3",
     ];
     let tally = |more: &[&str]| run(&builtin("town", &[&busy[..], more].concat())).tally().unwrap();
     let (all, none) = (tally(&[]), tally(&["preset=none"]));

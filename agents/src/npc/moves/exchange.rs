@@ -131,7 +131,7 @@ impl Npc {
         self.remark(Act::Respond, initiator, cx).about(&fact.story).naming(third).record(cx);
 
         if verdict == Verdict::Positive {
-            self.send_goods(initiator, &exchange.goods(), exchange.price(thing), cx);
+            self.send_goods(initiator, &exchange.goods(), exchange.price(thing).collect(), cx);
             if let Some(bond) = exchange.starts {
                 self.send_parcel(initiator, Terms::Start(bond, fact.id), cx);
                 self.enter(initiator, bond, fact.id, cx);
@@ -173,7 +173,7 @@ impl Npc {
         let is_deal = exchange.starts.is_some() || !(exchange.gets.is_empty() && exchange.gives.is_empty());
         let is_able = !is_deal
             || (self.can_deal()
-                && psyche.can_spare(&exchange.goods())
+                && psyche.can_spare(exchange.goods().iter().copied())
                 && exchange.starts.is_none_or(|bond| psyche.has_room_for(initiator, bond, book)));
         let verdict = match response {
             _ if response < low => Verdict::Negative,
