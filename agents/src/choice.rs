@@ -47,7 +47,7 @@ impl Belief {
 
 impl Offer {
     /// The offer as a listener wants it, whose own part of the score is `own`.
-    pub(crate) fn wanted(&self, own: f32, is_new: bool) -> Wanted {
+    pub fn wanted(&self, own: f32, is_new: bool) -> Wanted {
         let (Self { fact, worth }, is_gossip) = (self, self.fact.exchange().is_some());
         Wanted { fact: fact.id, score: telling_score(*worth, own), is_new, is_gossip, telling: fact.telling }
     }
@@ -71,7 +71,7 @@ impl Memory {
 
     /// The listener's part of the score of a fact, given its hold on it if it has one. That is 0 for
     /// what it would not keep.
-    pub(crate) fn listener<'a>(
+    pub fn listener<'a>(
         &'a self,
         interests: &'a Interests,
         now: Tick,
@@ -86,20 +86,5 @@ impl Memory {
                 if is_kept { appeal } else { 0.0 }
             })
         }
-    }
-
-    /// The listener's half, for plain news: the first of the best offers.
-    pub fn best_offer(
-        &self,
-        interests: &Interests,
-        offers: &[Offer],
-        now: Tick,
-        fading: Fading,
-    ) -> Option<Wanted> {
-        let mut own = self.listener(interests, now, fading);
-        best(offers.iter().map(|offer| {
-            let held = self.get(offer.fact.id);
-            offer.wanted(own(&offer.fact, held), held.is_none())
-        }))
     }
 }

@@ -40,7 +40,10 @@ pub(crate) fn write(
         minds.cell(&own)?;
         (0..book.statuses.len()).try_for_each(|status| minds.cell(psyche.status(status, book, now)))?;
         (0..book.items.len()).try_for_each(|item| minds.cell(psyche.stock(item as u16)))?;
-        (0..book.traits.len()).try_for_each(|number| minds.cell(psyche.trait_value(number, book)))?;
+        (0..book.traits.len()).try_for_each(|number| match town.label(id, number) {
+            Some(label) => minds.cell(label),
+            None => minds.cell(psyche.trait_value(number, book)),
+        })?;
         minds.end_row()?;
         for Reading { name: bond, of, toward, is_goal, value } in psyche.readings(id, book, now) {
             bonds.cell(&own)?;

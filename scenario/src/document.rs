@@ -12,6 +12,7 @@ use toml::{Spanned, Table, Value};
 
 use crate::Problem;
 use crate::include::{LISTS, Layer, Stack, blame_include};
+use crate::problem::slip_for;
 
 /// The keys and indexes that lead to a value.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -121,6 +122,13 @@ impl Override {
                     (&mut entries[index.unwrap_or(0)], path.join(index.unwrap_or(0)))
                 }
                 Value::Table(table) => {
+                    if is_named_by_user(&path)
+                        && !table.contains_key(step)
+                        && let Some(meant) = slip_for(step, table.keys().map(String::as_str))
+                    {
+                        return Err(Problem::new(format_args!("`{path}` has no `{step}`"))
+                            .help(format!("did you mean `{meant}`? If not, declare it in the file")));
+                    }
                     let is_list = path.0.is_empty() && LISTS.contains(&step);
                     let empty =
                         if is_list { Value::Array(vec![Table::new().into()]) } else { Table::new().into() };
@@ -134,6 +142,29 @@ impl Override {
         }
         *value = self.value.clone();
         Ok(path)
+    }
+}
+
+/// Whether the keys of this table are names of the user's own, which no schema can check.
+fn is_named_by_user(path: &KeyPath) -> bool {
+    const DECLARING: [&str; 10] = [
+        "parameters",
+        "personality",
+        "status",
+        "network",
+        "relationship",
+        "item",
+        "deed",
+        "exchange",
+        "norm",
+        "trigger",
+    ];
+    match &path.0[..] {
+        [table] => DECLARING.contains(&table.as_str()),
+        [table, _, terms] => {
+            DECLARING.contains(&table.as_str()) && ["desire", "response", "when"].contains(&terms.as_str())
+        }
+        _ => false,
     }
 }
 

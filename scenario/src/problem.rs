@@ -142,3 +142,11 @@ impl fmt::Display for Problem {
 }
 
 impl std::error::Error for Problem {}
+
+/// The known name of which `name` is most likely a misspelling. Names that differ in a number are not.
+pub(crate) fn slip_for<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let letters = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
+    known.into_iter().find(|known| {
+        known.len() > 4 && letters(known) != letters(name) && strsim::osa_distance(known, name) == 1
+    })
+}

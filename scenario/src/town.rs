@@ -95,6 +95,12 @@ impl Town {
         item.and_then(|item| self.book.items.get(usize::from(item))).map_or("", |item| &item.name)
     }
 
+    /// An NPC's value of the rulebook's trait of this number, if that trait holds words.
+    pub fn label(&self, id: NpcId, number: usize) -> Option<String> {
+        let value = || self.roster.trait_of(id, &self.book.traits[number]).unwrap_or_default();
+        self.natures.is_label(number).then(value)
+    }
+
     /// The name of a story, and its text unless it is an account.
     pub(crate) fn plain_story<'a>(&'a self, story: &'a Story) -> (&'a str, &'a str) {
         match story {

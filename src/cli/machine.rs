@@ -15,6 +15,8 @@ const LIVE_BYTES: u64 = 1500;
 
 /// The beliefs and ties that an NPC soon has.
 const MIND_BYTES: u64 = 700;
+/// What it keeps for the rules, if there are any.
+const PSYCHE_BYTES: u64 = 1500;
 
 pub(super) fn host(flags: &Running, scenario: &Scenario) -> Result<Host, Problem> {
     let (town, cores) = (scenario.town(), std::thread::available_parallelism().map_or(1, usize::from));
@@ -32,7 +34,8 @@ pub(super) fn host(flags: &Running, scenario: &Scenario) -> Result<Host, Problem
     let (npcs, has) = (u64::from(town.roster.size()), memory());
     let minds: u64 =
         town.roster.kinds().filter(|&(kind, _)| kind == Npc::KIND).map(|(_, count)| u64::from(count)).sum();
-    let needs = scenario.agent_bytes() + npcs * bytes + minds * MIND_BYTES;
+    let mind = MIND_BYTES + if town.rulebook().is_on() { PSYCHE_BYTES } else { 0 };
+    let needs = scenario.agent_bytes() + npcs * bytes + minds * mind;
     if has > 0 && needs > has {
         let [needs_gb, has_gb] = [needs, has].map(|bytes| bytes as f64 / 1e9);
         let problem = Problem::new(format_args!(

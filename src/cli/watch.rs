@@ -1,6 +1,6 @@
 //! `--watch`: gives a running world its rules anew each time that their files are saved.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use townsfolk_scenario::{Problem, Scenario};
@@ -11,8 +11,8 @@ pub(super) struct Watch<'a> {
     files: Vec<(PathBuf, Option<(SystemTime, u64)>)>,
 }
 
-fn stamp(file: &PathBuf) -> (PathBuf, Option<(SystemTime, u64)>) {
-    (file.clone(), file.metadata().ok().and_then(|about| Some((about.modified().ok()?, about.len()))))
+fn stamp(file: &Path) -> (PathBuf, Option<(SystemTime, u64)>) {
+    (file.to_path_buf(), file.metadata().ok().and_then(|about| Some((about.modified().ok()?, about.len()))))
 }
 
 impl<'a> Watch<'a> {
@@ -24,7 +24,7 @@ impl<'a> Watch<'a> {
             let help = "copy it to a file first, with `new FILE --from NAME`";
             return Err(Problem::new("a built-in has no file to watch").from("--watch").help(help));
         }
-        Ok(Self { load, files: scenario.files().iter().map(stamp).collect() })
+        Ok(Self { load, files: scenario.files().iter().map(|file| stamp(file)).collect() })
     }
 
     /// If a file has changed, the scenario to go on with in place of `running`, or why there is none.
@@ -38,7 +38,7 @@ impl<'a> Watch<'a> {
                 .files()
                 .iter()
                 .filter(|&file| self.files.iter().all(|known| known.0 != *file))
-                .map(stamp)
+                .map(|file| stamp(file))
                 .collect();
             self.files.extend(unwatched);
             new.check_replaces(running).map(|()| new)

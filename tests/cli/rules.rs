@@ -112,3 +112,15 @@ fn rules_reloaded_from_a_broken_file_leave_the_old_ones_in_force_and_show_the_er
     child.wait().unwrap();
     assert_eq!(shell.list(""), ["bow.toml", "s.toml"]);
 }
+
+#[test]
+fn the_record_gives_traits_as_the_cast_has_them() {
+    let shell = Shell::new();
+    shell.write("cast.csv", "name;job;wealth\nAnn;smith;1,5\nBob;baker;200\nCy;;3\n");
+    let rule = "[status.pay]\n[trigger.t]\nafter = 'start'\ndo = \"pay = wealth * 2 if job == 'smith'\"";
+    shell.write("s.toml", &format!("[[population]]\nfile = 'cast.csv'\n{rule}"));
+    shell.ok("run s.toml --for 1s --out o");
+    let rows = shell.table("o/minds.csv");
+    let rows = rows.iter().map(|row| ["npc", "job", "wealth", "pay"].map(|key| row[key].as_str()).join(" "));
+    assert_eq!(rows.collect::<Vec<_>>(), ["Ann smith 1.5 3", "Bob baker 200 0", "Cy  3 0"]);
+}

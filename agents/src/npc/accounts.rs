@@ -46,6 +46,11 @@ impl Npc {
             new = new.of(old.fact);
         }
         let book = &cx.rules().book;
+        // A liar passes on nothing that gives its lie away, and knows that the teller is not at fault.
+        if self.memory.rivals(&new.fact, book).any(|(_, held)| held.credence == Credence::Feigned) {
+            self.keep(Belief { credence: Credence::Doubted, ..new }, cx);
+            return Outcome::Doubted;
+        }
         let rivals: SmallVec<[(usize, f32); 2]> = self
             .memory
             .rivals(&new.fact, book)

@@ -81,7 +81,11 @@ impl Npc {
             let exchange =
                 (exchange > 0.0).then(|| weigh(phrase!["an exchange"], exchange).chosen_if(is_exchange));
             let question = phrase!["what to do with ", conversation.partner, ", drawn by weight"];
-            Reasoning { question, options: moves.chain(exchange).collect() }
+            let mut options: Vec<Weighed> = moves.chain(exchange).collect();
+            if options.is_empty() {
+                options.push(Weighed::barred(phrase!["anything"], "neither has more to say".into()));
+            }
+            Reasoning { question, options }
         });
         chosen
     }

@@ -11,7 +11,8 @@ use crate::meeting::{Meeting, clock, fact, interests};
 fn score(cares: &[(&str, f32)], tags: &[(&str, f32)], freshness: f32) -> f32 {
     let (cares, fact) = (interests(cares), fact(0, tags));
     let offer = Offer { worth: cares.appeal(&fact.tags) * freshness, fact };
-    Memory::new(3).best_offer(&cares, &[offer], Tick(0), Fading::new(1.0)).map_or(0.0, |best| best.score)
+    let own = Memory::new(3).listener(&cares, Tick(0), Fading::new(1.0))(&offer.fact, None);
+    offer.wanted(own, true).score
 }
 
 #[test]

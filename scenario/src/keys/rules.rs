@@ -239,6 +239,16 @@ pub(crate) struct ExchangeKeys {
 }
 
 impl ExchangeKeys {
+    /// Those of a text's slots that this exchange can fill.
+    pub fn slots(&self, all: &[&'static str]) -> Vec<&'static str> {
+        let has = |slot: &&str| match *slot {
+            "third" | "person" => self.third.is_some(),
+            "item" => self.thing.is_some(),
+            _ => true,
+        };
+        all.iter().copied().filter(has).collect()
+    }
+
     /// In the order of the verdicts.
     pub fn endings(&self) -> [&EndingKeys; 3] {
         [&self.negative, &self.neutral, &self.positive]

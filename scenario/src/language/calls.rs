@@ -120,12 +120,18 @@ impl Compiler<'_> {
             "min" => binary(Op::Min, self.number(first)?, self.number(&rest[0])?),
             "max" => binary(Op::Max, self.number(first)?, self.number(&rest[0])?),
             "abs" => binary(Op::Distance, self.number(first)?, Expr::Number(0.0)),
-            "clamp" => binary(
-                Op::Min,
-                binary(Op::Max, self.number(first)?, self.number(&rest[0])?),
-                self.number(&rest[1])?,
-            ),
-            "chance" => return Ok(Value::Truth(binary(Op::Less, self.random(), self.number(first)?))),
+            "clamp" => match (self.number(first)?, self.number(&rest[0])?, self.number(&rest[1])?) {
+                (_, Expr::Number(low), Expr::Number(high)) if low > high => {
+                    return Err(call.refuse("these bounds are not in order", "write `clamp(A, LOW, HIGH)`"));
+                }
+                (value, low, high) => binary(Op::Min, binary(Op::Max, value, low), high),
+            },
+            "chance" => match (self.random(), self.number(first)?) {
+                (_, Expr::Number(chance)) if !(0.0..=1.0).contains(&chance) => {
+                    return Err(first.refuse("a chance is from 0 to 1", "write 0.3 for 30%"));
+                }
+                (draw, chance) => return Ok(Value::Truth(binary(Op::Less, draw, chance))),
+            },
             "any" | "count" | "sum" | "most" => return self.search(name, first, call),
             "goal" | "wish" => {
                 let (bond, toward) =
@@ -153,9 +159,11 @@ impl Compiler<'_> {
             "remembers" | "since" => {
                 let verbs = self.lexicon.book.verbs.iter().map(|verb| verb.name.as_str());
                 let verb = verbs.clone().position(|verb| verb == word);
-                let verb = verb
-                    .ok_or_else(|| first.blame(Problem::unknown("deed or exchange", word, verbs)))?
-                    as u16;
+                let verb = verb.ok_or_else(|| {
+                    first.blame(
+                        self.lexicon.if_degree(word, Problem::unknown("deed or exchange", word, verbs)),
+                    )
+                })? as u16;
                 let mut party = |at: usize| {
                     rest.get(at)
                         .filter(|who| who.word() != Some("anyone"))

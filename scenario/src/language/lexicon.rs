@@ -16,6 +16,8 @@ use crate::{Problem, Town};
 
 /// The most traits and tastes that rules can name.
 const MOST_TRAITS: usize = 255;
+/// What spreadsheets and statistics programs write for a missing number.
+const GAPS: [&str; 8] = ["na", "n/a", "#n/a", "nan", "null", "none", "-", "?"];
 
 /// The values of a label, in lower case. A rule holds one as its number from 1, or 0 for none.
 pub(crate) type Values = Arc<IndexSet<String>>;
@@ -63,6 +65,8 @@ pub(crate) struct Lexicon {
     /// The slot of the taste for each cultural tag.
     pub tastes: IndexMap<String, u16>,
     pub intentions: IndexSet<String>,
+    /// Whether any effect changes the NPC's own `friendship`.
+    pub moves_ties: bool,
 }
 
 impl Lexicon {
@@ -72,7 +76,7 @@ impl Lexicon {
         if !name.chars().all(is_in_name) || !name.starts_with(|c: char| c.is_alphabetic()) {
             Err(Problem::new(format_args!("a rule could not name `{name}`"))
                 .help("use letters, digits and `_`, with a letter first"))
-        } else if own.chain(KEYWORDS).chain(["anyone"]).any(|word| word == name) {
+        } else if own.chain(KEYWORDS).chain(["anyone", "never"]).any(|word| word == name) {
             Err(Problem::new(format_args!("`{name}` is a word of the rule language"))
                 .help("choose another name"))
         } else if self.names.insert(name.to_owned(), meaning).is_some() {
@@ -134,6 +138,16 @@ impl Lexicon {
         }
     }
 
+    /// Adds to a refusal of `name` that it is a degree, if it is one.
+    pub fn if_degree(&self, name: &str, problem: Problem) -> Problem {
+        match self.deed(name).map(|(verb, _)| &self.book.verbs[usize::from(verb)].name) {
+            Ok(deed) if deed != name => problem.help(format_args!(
+                "it is a degree of `{deed}`; name that, and test the degree with `fact == '{name}'`"
+            )),
+            _ => problem,
+        }
+    }
+
     /// The verb and the degree that a name stands for: a degree's own, or else the greatest.
     pub fn deed(&self, name: &str) -> Result<(u16, u8), Problem> {
         let deeds = || (0..=u16::MAX).zip(&self.book.verbs).filter(|(_, verb)| !verb.degrees.is_empty());
@@ -165,11 +179,18 @@ fn kind_of_trait(name: &str, town: &Town) -> TraitSource {
     let is_drawn =
         groups().any(|group| matches!(group.profile.person.traits.get(name), Some(Trait::Number(_))));
     let is_all = |source: TraitSource| values.iter().all(|value| source.read(value).is_some());
+    let is_number = |value: &String| TraitSource::Number.read(value).is_some();
     match () {
         () if !is_drawn && is_all(TraitSource::Truth) && !values.contains("0") && !values.contains("1") => {
             TraitSource::Truth
         }
         () if is_all(TraitSource::Number) => TraitSource::Number,
+        // Reading it as numbers finds the row that has the gap.
+        () if values.iter().any(is_number)
+            && values.iter().all(|v| is_number(v) || GAPS.contains(&v.as_str())) =>
+        {
+            TraitSource::Number
+        }
         () => TraitSource::Label(Arc::new(values.into_iter().collect())),
     }
 }

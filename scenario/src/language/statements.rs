@@ -1,7 +1,7 @@
 //! Effects: assignments and actions.
 
 use townsfolk_agents::Meter;
-use townsfolk_agents::rulebook::{Action, Expr, Role, Sort, Statement, Target, Who};
+use townsfolk_agents::rulebook::{Action, Bond, Expr, Role, Sort, Statement, Target, Who};
 
 use super::Meaning;
 use super::algebra::{plus, times};
@@ -76,6 +76,7 @@ impl Compiler<'_> {
                     let help = format!("an exchange begins one with `starts = \"{name}\"`, and `end({name}, them)` ends it");
                     return Err(ast.refuse("both sides must agree to a relationship", help));
                 }
+                self.lexicon.moves_ties |= bond == Bond::FRIENDSHIP && ends[0] == Who::Role(Role::Me);
                 Ok(Target::Bond(bond, ends))
             }
             (_, "goal") => Ok(Target::Goal(self.bond_named("network", &arguments[0], Sort::is_network)?, self.person(&arguments[1])?)),
@@ -88,6 +89,16 @@ impl Compiler<'_> {
                 "an effect cannot change this",
                 "it can change the NPC's own statuses, networks, goals, beliefs, `like` and `hate`; declare more in [status.NAME]",
             )),
+        }
+    }
+
+    fn count(&mut self, ast: &Ast<'_>) -> Result<Expr, Problem> {
+        match self.number(ast)? {
+            Expr::Number(count) if count < 0.0 || count.fract() != 0.0 => Err(ast.refuse(
+                "items come in whole numbers from 0",
+                "for an amount that is not whole, declare a status",
+            )),
+            count => Ok(count),
         }
     }
 
@@ -112,10 +123,10 @@ impl Compiler<'_> {
         let (first, nothing) = (&arguments[0], Expr::Number(0.0));
         Ok(match name {
             "give" => {
-                (Action::Give(self.thing(&arguments[1])?, self.person(&arguments[2])?), self.number(first)?)
+                (Action::Give(self.thing(&arguments[1])?, self.person(&arguments[2])?), self.count(first)?)
             }
-            "use" => (Action::Use(self.thing(&arguments[1])?), self.number(first)?),
-            "make" => (Action::Make(self.thing(&arguments[1])?), self.number(first)?),
+            "use" => (Action::Use(self.thing(&arguments[1])?), self.count(first)?),
+            "make" => (Action::Make(self.thing(&arguments[1])?), self.count(first)?),
             "end" => (
                 Action::End(
                     self.bond_named("relationship", first, Sort::is_relationship)?,

@@ -65,8 +65,11 @@ pub(super) fn parse(text: &str) -> Result<Ast<'_>, Problem> {
     parser.end().map(|()| ast)
 }
 
-/// An expression, and what is assigned to it with which sign, if anything is.
-pub(super) fn parse_statement(text: &str) -> Result<(Ast<'_>, Option<(&str, Ast<'_>)>), Problem> {
+/// The sign of an assignment, and its value.
+type Assigned<'a> = (&'a str, Ast<'a>);
+
+/// An expression, and what is assigned to it, if anything is.
+pub(super) fn parse_statement(text: &str) -> Result<(Ast<'_>, Option<Assigned<'_>>), Problem> {
     let mut parser = Parser { tokens: tokens(text)?, at: 0, depth: 0 };
     let target = parser.expression()?;
     let value = parser

@@ -71,7 +71,7 @@ fn stray(sign: char) -> Problem {
         '&' => "write `and`",
         '|' => "write `or`",
         '!' => "write `not`",
-        '\'' | '"' => "close it with the same quote",
+        '\'' | '"' => "close it with the same quote; a name that has an apostrophe goes in double quotes",
         '‘' | '’' | '“' | '”' => "use straight quotes; a word processor puts in others",
         '?' | ':' => "write `A if CONDITION else B`",
         ';' => "put each effect in a string of its own, in a list",
@@ -86,16 +86,27 @@ pub(super) fn tokens(text: &str) -> Result<Vec<(Token<'_>, Range<usize>)>, Probl
         return Err(Problem::new(format_args!("this rule is over {LONGEST} bytes long"))
             .help("split it into a list of several"));
     }
-    let (mut input, mut tokens) = (Input::new(text), Vec::new());
+    let (mut input, mut tokens) = (Input::new(text), Vec::<(Token<'_>, Range<usize>)>::new());
     while let Ok(Some(((token, is_number), span))) =
         preceded(multispace0, opt(token.with_span())).parse_next(&mut input)
     {
-        tokens.push(match token {
+        let is_time = |span: &Range<usize>| text[span.clone()].ends_with(char::is_alphabetic);
+        let token = match token {
             Token::Word(digits) if is_number => {
-                (Token::Number(number(digits).map_err(|p| p.within(span.clone()))?), span)
+                Token::Number(number(digits).map_err(|p| p.within(span.clone()))?)
             }
-            token => (token, span),
-        });
+            Token::Word("never") => Token::Number(Expr::LIMIT),
+            token => token,
+        };
+        match (tokens.last_mut(), token) {
+            // The parts of a time such as `1m 30s`.
+            (Some((Token::Number(sum), before)), Token::Number(part))
+                if is_time(before) && is_time(&span) =>
+            {
+                (*sum, before.end) = ((*sum + part).min(Expr::LIMIT), span.end);
+            }
+            _ => tokens.push((token, span)),
+        }
     }
     let at = input.current_token_start();
     if let Some(sign) = text[at..].chars().next() {

@@ -168,6 +168,13 @@ impl<'a> Compiler<'a> {
                     self.number(second)?,
                     if sign.len() == 1 { Op::Less } else { Op::AtMost },
                 );
+                if let (Expr::Hour, &Expr::Number(hour)) | (&Expr::Number(hour), Expr::Hour) = (&left, &right)
+                    && hour > 24.0
+                {
+                    return Err(
+                        second.refuse("`hour` runs from 0 to 24", "write it with no unit, as in `hour > 9`")
+                    );
+                }
                 Value::Truth(if sign.starts_with('<') {
                     binary(op, left, right)
                 } else {
@@ -319,7 +326,9 @@ impl<'a> Compiler<'a> {
             );
         }
         let at_hand = WORDS.iter().filter(|word| self.site.scene.has(word.1)).map(|word| word.0);
-        let declared = self.lexicon.names.keys().map(String::as_str).chain(town.roster.trait_names());
+        let traits =
+            town.roster.trait_names().into_iter().filter(|&name| !self.lexicon.names.contains_key(name));
+        let declared = self.lexicon.names.keys().map(String::as_str).chain(traits);
         ast.blame(Problem::unknown("name", name, declared.chain(at_hand).chain(FUNCTIONS.map(name_of))))
     }
 

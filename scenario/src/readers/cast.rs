@@ -292,6 +292,11 @@ impl<'a> Cast<'a> {
                 Column::Coordinate(axis) => at[*axis] = Some(value()?),
                 Column::Key(path, cells) => {
                     let value = match cells {
+                        Cells::Text
+                            if path[0] == "traits" && matches!(self.table.number(cell), Ok(Some(_))) =>
+                        {
+                            cell.replace(',', ".").into()
+                        }
                         Cells::Text => cell.into(),
                         Cells::Names if !cell.starts_with('[') && cell.contains([',', ';']) => {
                             let names = cell.split([',', ';']).map(str::trim).filter(|name| !name.is_empty());

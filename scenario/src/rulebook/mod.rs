@@ -36,6 +36,12 @@ pub(crate) fn compile(
     let care =
         lexicon.score(&file.reputation.care, &KeyPath::of("reputation.care"), site(Scene::ABOUT_A_FACT))?;
     let natures = Natures::new(&mut lexicon, town)?;
+    notes.extend(natures::slips(&lexicon, town));
+    if lexicon.moves_ties && file.ties.enabled.is_none() && !file.has(Mechanism::Ties) {
+        notes.push(
+            "effects on `friendship` do nothing under this `preset`; `ties.enabled = true` lets them".into(),
+        );
+    }
 
     let (mut book, far) = (lexicon.book, file.space.contact_radius.0);
     (book.gossip, book.cooldown, book.care) = (gossip, cooldown, care);

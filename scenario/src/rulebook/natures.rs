@@ -13,6 +13,7 @@ use crate::keys::values::Amount;
 use crate::keys::weights::Trait;
 use crate::kinds::NpcKeys;
 use crate::language::{Lexicon, Meaning, Scene, Site, TraitSource};
+use crate::problem::slip_for;
 use crate::roster::Group;
 use crate::{Draw, Problem, Town};
 
@@ -22,6 +23,8 @@ struct Own {
     /// `None` if no NPC has a trait of this name.
     source: Option<TraitSource>,
     labels: BTreeMap<String, f32>,
+    /// Whether it counts things, and so is whole and not below 0.
+    is_count: bool,
 }
 
 impl Own {
@@ -32,6 +35,7 @@ impl Own {
             name: name.to_owned(),
             source: town.roster.trait_names().contains(name).then_some(source),
             labels,
+            is_count: town.file.item.contains_key(name),
         }
     }
 
@@ -47,14 +51,19 @@ impl Own {
     fn check(&self, group: &Group) -> Result<(), Fault> {
         let is_truth = matches!(self.source, Some(TraitSource::Truth));
         let is_drawn = matches!(group.profile.person.traits.get(&self.name), Some(Trait::Number(_)));
-        let bad = self
-            .source
-            .as_ref()
-            .and_then(|_| group.trait_values(&self.name).find(|value| self.read(value).is_none()));
+        let is_good = |number: f32| !self.is_count || (number >= 0.0 && number.fract() == 0.0);
+        let bad = self.source.as_ref().and_then(|_| {
+            group.trait_values(&self.name).find(|value| !self.read(value).is_some_and(is_good))
+        });
         let Some(bad) = bad.or((is_truth && is_drawn).then_some("a draw")) else { return Ok(()) };
         let labels: String = self.labels.keys().map(|label| format!(", or \"{label}\"")).collect();
+        let kind = match (is_truth, self.is_count) {
+            (true, _) => "true or false",
+            (_, true) => "a whole number from 0",
+            _ => "a number",
+        };
         let problem = Problem::new(format_args!("the rules cannot read `{bad}` as `{}`", self.name))
-            .help(format_args!("write {}{labels}", if is_truth { "true or false" } else { "a number" }));
+            .help(format_args!("write {kind}{labels}"));
         Err(group.profile.locate(group.profile.path.join("traits").join(&self.name).blame(problem)))
     }
 }
@@ -78,6 +87,17 @@ pub(crate) struct Natures {
 
 fn texts(clauses: &Clauses) -> Vec<String> {
     clauses.0.iter().map(|clause| clause.text.clone()).collect()
+}
+
+/// A warning for each trait that no rule names, and whose name is nearly one that is declared.
+pub(super) fn slips<'a>(lexicon: &'a Lexicon, town: &'a Town) -> impl Iterator<Item = String> + 'a {
+    let file = &town.file;
+    let declared = || file.status.keys().chain(file.item.keys()).chain(file.personality.keys());
+    let unused = town.roster.trait_names().into_iter().filter(|&name| !lexicon.names.contains_key(name));
+    unused.filter_map(move |name| {
+        let meant = slip_for(name, declared().map(String::as_str))?;
+        Some(format!("no rule reads the trait `{name}`; did you mean `{meant}`?"))
+    })
 }
 
 impl Natures {
@@ -152,6 +172,11 @@ impl Natures {
             lexicon.book.openings.push(opening);
         }
         Ok(())
+    }
+
+    /// Whether the trait of this number holds a word, which the rules keep as a code.
+    pub fn is_label(&self, number: usize) -> bool {
+        matches!(self.traits.get(number), Some((Own { source: Some(TraitSource::Label(_)), .. }, _)))
     }
 
     pub fn of(&self, id: NpcId, keys: &NpcKeys, town: &Town, rng: &mut Rng) -> Nature {

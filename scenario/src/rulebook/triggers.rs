@@ -92,7 +92,7 @@ impl Lexicon {
             let mut known: Vec<&str> = known.iter().map(|known| known.0).collect();
             known.sort_unstable();
             known.dedup();
-            return Err(path.join(at).blame(Problem::unknown(what, &name.0, known)));
+            return Err(path.join(at).blame(self.if_degree(&name.0, Problem::unknown(what, &name.0, known))));
         }
         known.retain(|known| names.0.iter().any(|name| name.0 == known.0));
         Ok((

@@ -81,8 +81,10 @@ impl Dialogue {
             let answers =
                 Verdict::NAMED.map(|(verdict, word)| (path.join(word), &endings[verdict as usize].says));
             for (path, says) in [(path.clone(), &keys.says)].into_iter().chain(answers) {
-                let mut lines =
-                    Repertoire::new(&path.to_string(), [&COMMON_SLOTS[..], &EXCHANGE_SLOTS].concat());
+                let mut lines = Repertoire::new(
+                    &path.to_string(),
+                    keys.slots(&[&COMMON_SLOTS[..], &EXCHANGE_SLOTS].concat()),
+                );
                 for (at, text) in says.0.iter().enumerate() {
                     let id = format!("{}-{}", path.0.join("-"), at + 1);
                     lines.add(id, text).map_err(|problem| path.join("says").join(at).blame(problem))?;

@@ -75,7 +75,7 @@ pub(crate) struct Accounts {
 impl Accounts {
     pub fn new(town: &Town) -> Result<Self, Fault> {
         let (file, mut accounts) = (&town.file, Self::default());
-        let read = |text: Option<&String>, path: KeyPath, slots| {
+        let read = |text: Option<&String>, path: KeyPath, slots: &[&'static str]| {
             text.map(|text| Template::new(text, slots).map_err(|problem| path.join("text").blame(problem)))
                 .transpose()
         };
@@ -88,10 +88,11 @@ impl Accounts {
         }
         for (name, keys) in &file.exchange {
             let path = KeyPath::of("exchange").join(name);
+            let slots = keys.slots(EXCHANGE_SLOTS);
             let [negative, neutral, positive] =
                 Verdict::NAMED.map(|(verdict, word)| match &keys.endings()[verdict as usize].text {
-                    Some(text) => read(Some(text), path.join(word), EXCHANGE_SLOTS),
-                    None => read(keys.text.as_ref(), path.clone(), EXCHANGE_SLOTS),
+                    Some(text) => read(Some(text), path.join(word), &slots),
+                    None => read(keys.text.as_ref(), path.clone(), &slots),
                 });
             accounts.verbs.push([negative?, neutral?, positive?]);
         }

@@ -296,3 +296,15 @@ fn accounts_change_in_the_retelling_unless_they_are_pinned_and_each_version_name
         }
     }
 }
+
+#[test]
+fn a_liar_never_passes_on_the_denial_of_its_own_lie() {
+    let lie = seen(0, "Mal", "Ann", "wounded", "Tom") + "lie = true\n";
+    let cast = standing("Mal", 1, "") + &standing("Ann", 2, "") + &standing("Tom", 99, "") + &walker("Bob");
+    let scenario =
+        plain(&format!("{DEEDS}{lie}{cast}"), &["news.enabled=true", "memory.fade=never", "duration=10m"]);
+    let (mal, tellings) = (scenario.town().roster.find("Mal").unwrap(), run(&scenario).take::<Telling>());
+    let denials: Vec<_> = tellings.iter().filter(|row| row.value.story.deed().unwrap().is_denial).collect();
+    assert!(denials.iter().any(|row| row.agent == mal));
+    assert!(denials.iter().all(|row| row.value.speaker != Some(mal)));
+}

@@ -18,5 +18,6 @@ mod minds;
 mod populations;
 mod refusals;
 mod reputation;
+mod slips;
 mod society;
 mod traces;

@@ -62,7 +62,8 @@ fn over_many_seeds_no_quota_is_exceeded_and_no_secret_reaches_the_untrusted() {
 
 #[test]
 fn over_many_seeds_no_npc_knows_what_it_had_no_way_to_learn() {
-    for scenario in (0..20).map(hothouse) {
+    let faithful = |seed| hothouse(seed).with(&overrides(&["hearsay.distortion=false"])).unwrap();
+    for scenario in (0..20).map(faithful) {
         let mut world = start(&scenario, ONE_THREAD);
         let key = |story: &Story| format!("{story:?}");
         let mut known: BTreeSet<(NpcId, String)> = BTreeSet::new();
@@ -95,7 +96,12 @@ fn over_many_seeds_no_npc_knows_what_it_had_no_way_to_learn() {
                 Some(story),
             ) = (remark.act, &remark.story)
             {
-                assert!(known.contains(&(*agent, key(story))), "{remark:?}");
+                let is_claim =
+                    |deed: &townsfolk_agents::Deed| deed.verdict.is_none() && deed.object.who == Some(*agent);
+                assert!(
+                    known.contains(&(*agent, key(story))) || story.deed().is_some_and(is_claim),
+                    "{remark:?}"
+                );
                 let is_overheard = |row: &&Row<Telling>| {
                     (row.value.speaker, row.value.conversation, row.tick)
                         == (Some(*agent), None, tick.after(1))
