@@ -54,12 +54,21 @@ pub enum Basis {
     Lie,
     /// It is the word of one who was accused.
     Denial,
+    /// It was heard, and not seen.
+    Heard,
+    /// It was only smelt.
+    Smelt,
+    /// It was touched, and not seen.
+    Felt,
+    /// It is what a body shows.
+    Found,
 }
 
 impl Basis {
     /// Its name in records.
     pub fn name(self) -> &'static str {
-        ["whole", "glimpsed", "pieced", "distorted", "lie", "denial"][self as usize]
+        ["whole", "glimpsed", "pieced", "distorted", "lie", "denial", "heard", "smelt", "felt", "found"]
+            [self as usize]
     }
 }
 

@@ -14,7 +14,7 @@ impl PlaceId {
     pub const NONE: Self = Self(u16::MAX);
 }
 
-/// The hangouts of a world, and when NPCs go to them. Times are in ticks.
+/// The hangouts of a world, or of each of its districts, and when NPCs go to them. Times are in ticks.
 #[derive(Debug, Default)]
 pub struct Hangouts {
     /// The centre and radius of each.

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
-use townsfolk_runtime::{Agent, Area, Contact, Context, Filter, Input, KindId, NpcId, Point, Serial, Tick};
+use townsfolk_runtime::{
+    Agent, Area, Cell, Contact, Context, Filter, Input, KindId, Map, NpcId, Point, Serial, Tick,
+};
 
 use crate::{Deed, Fact, Keeping, Letter, Origin, Rank, Scene, Story, Tags, looks};
 
@@ -56,6 +58,12 @@ pub enum Reach {
         clear: f64,
         /// How far the sharpest eyes can see it.
         furthest: f64,
+        /// How far it is heard.
+        noise: f32,
+        /// How far it is smelt at its start, and at its end.
+        smell: [f32; 2],
+        /// The number of its effects on one who touches it.
+        touch: Option<u16>,
         /// For how many ticks it stays in view, like a broken sign.
         lasts: u32,
         /// If witnesses run to a guardian, how far they will go.
@@ -143,7 +151,10 @@ impl Herald {
         };
         match event.reach {
             Reach::Witnesses { furthest, alarm: Some(range), .. } => {
-                self.surveys.push((cx.survey(around(furthest + range, looks::GUARDIAN), GUARDIANS), fact));
+                self.surveys.push((
+                    cx.survey(around(furthest + range, looks::GUARDIAN).through_walls(), GUARDIANS),
+                    fact,
+                ));
             }
             Reach::Witnesses { .. } => stage(fact, &[], event, cx),
             Reach::Trap { radius, .. } => self.surveys.push((cx.survey(around(radius, looks::NPC), 1), fact)),
@@ -192,17 +203,24 @@ impl Herald {
 
 fn anywhere(cx: &mut Context<'_, Herald>) -> Point {
     let [x, y] = cx.space().size().map(|side| side * cx.rng().random::<f64>());
-    Point::new(x, y)
+    let at = Point::new(x, y);
+    let walled = cx.map().filter(|map| !map.is_open(at.cell()));
+    walled.and_then(|map| map.nearest(at.cell(), Map::MAX_SIDE as i32, |_| true)).map_or(at, Cell::centre)
 }
 
-/// Shows a fact to whoever can see its place.
+/// Shows a fact to whoever can sense it.
 fn stage(fact: Arc<Fact>, guardians: &[Contact], event: &Event, cx: &mut Context<'_, Herald>) {
-    let (Reach::Witnesses { visible, clear, furthest, .. }, Some(at)) = (&event.reach, fact.place) else {
+    let (
+        &Reach::Witnesses { visible, clear, furthest, noise, smell: [first, last], touch, lasts, .. },
+        Some(at),
+    ) = (&event.reach, fact.place)
+    else {
         return;
     };
     let guardians = guardians.iter().map(|guardian| (guardian.id, guardian.at)).collect();
-    let scene = Arc::new(Scene { fact, visible: *visible as f32, clear: *clear as f32, guardians });
-    cx.signal(Area::around(at, *furthest).only(Filter::ANY.with(looks::NPC)), Letter::Scene(scene));
+    let smell = first + (last - first) * cx.now().since(fact.time).min(lasts) as f32 / lasts.max(1) as f32;
+    let scene = Scene { fact, visible: visible as f32, clear: clear as f32, noise, smell, touch, guardians };
+    cx.signal(scene.area(Some(at), furthest), Letter::Scene(scene.into()));
 }
 
 impl Agent for Herald {

@@ -23,7 +23,7 @@ use smallvec::SmallVec;
 use townsfolk_runtime::{NpcId, Point, Serial, Tick};
 
 use crate::rulebook::{Given, Overture};
-use crate::{Fact, Offer, PlaceId, Post, Stance, Wanted};
+use crate::{Fact, Offer, PlaceId, Post, Scene, Stance, Wanted};
 
 /// A letter or signal for an NPC.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -38,19 +38,62 @@ pub enum Letter {
     Overheard(Arc<(Tale, NpcId)>),
     /// A step in the carrying of a parcel.
     Post(Box<Post>),
+    /// A step in the carrying out of a plan.
+    Deal(Box<Dealing>),
 }
 
-/// An event as its witnesses see it.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Scene {
-    /// What is happening.
-    pub fact: Arc<Fact>,
-    /// How far it is seen by an NPC that has no sight radius of its own.
-    pub visible: f32,
-    /// The share of that distance within which a witness misses nothing.
-    pub clear: f32,
-    /// The guardians about, if a witness should run to one.
-    pub guardians: Vec<(NpcId, Point)>,
+/// What passes between an NPC and the object or the person that its plan is about.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Dealing {
+    /// Asks a keeper for a turn. Asking again by the same id gives the same turn.
+    Claim(Serial),
+    /// The keeper's answer.
+    Turn {
+        /// What it answers.
+        claim: Serial,
+        /// When the turn ends, if one is free.
+        until: Option<Tick>,
+    },
+    /// Gives a turn back early.
+    Release(Serial),
+    /// Acts on the receiver.
+    Blow(Blow),
+    /// The target's answer.
+    Upshot {
+        /// What it answers.
+        blow: Serial,
+        /// Whether the actor won.
+        won: bool,
+        /// Whether the target is dead.
+        slain: bool,
+        /// The deed that it was.
+        fact: Option<Arc<Fact>>,
+    },
+    /// A signal that tells one NPC a fact, with no conversation.
+    Word(NpcId, Tale),
+}
+
+impl From<Dealing> for Letter {
+    fn from(dealing: Dealing) -> Self {
+        Self::Deal(dealing.into())
+    }
+}
+
+/// The actor's half of a contest.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Blow {
+    /// Tells a second copy from another blow.
+    pub id: Serial,
+    /// The number of the action.
+    pub action: u16,
+    /// The actor's roll.
+    pub attempt: f32,
+    /// The action's power.
+    pub power: f32,
+    /// The actor's looks.
+    pub appearance: u32,
+    /// Where the target is.
+    pub at: Point,
 }
 
 /// A step in a conversation.

@@ -13,10 +13,17 @@ pub const GUARDIAN: Look = Look(1 << 3);
 /// Is a plain spreader.
 pub const SPREADER: Look = Look(1 << 4);
 
+/// Is hiding, so that nobody can act on it.
+pub const HIDDEN: Look = Look(1 << 5);
+/// Is the body of an NPC.
+pub const DEAD: Look = Look(1 << 6);
+/// Is an animal.
+pub const ANIMAL: Look = Look(1 << 7);
+
 /// The lowest bit of an NPC's [appearance](crate::Observation).
-const APPEARANCE_SHIFT: u32 = 5;
+const APPEARANCE_SHIFT: u32 = 8;
 /// How many appearances a look can tell apart.
-pub const APPEARANCES: u32 = 1 << 19;
+pub const APPEARANCES: u32 = 1 << 16;
 
 pub(crate) const fn showing(appearance: u32) -> Look {
     Look((appearance % APPEARANCES) << APPEARANCE_SHIFT)

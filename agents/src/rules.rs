@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use townsfolk_runtime::{Clock, NpcId};
+use townsfolk_runtime::{Clock, NpcId, Point, Space, Tick};
 
 use crate::fact::FactPool;
 use crate::rulebook::Rulebook;
-use crate::{Counters, Fading, Hangouts, LongTerm, Observation, TieRules, TopicRules};
+use crate::{Atlas, Counters, Fading, Hangouts, LongTerm, Observation, Senses, TieRules, TopicRules};
 
 /// The rules of every NPC in a world.
 #[derive(Debug)]
@@ -31,6 +31,11 @@ pub struct Rules {
     pub ties: TieRules,
     /// The ties that each NPC starts with.
     pub starting_ties: BTreeMap<NpcId, Vec<(NpcId, f32)>>,
+    pub(crate) atlas: Arc<Atlas>,
+    /// The levels of light that places have of their own.
+    lights: Vec<f32>,
+    /// How NPCs sense.
+    pub senses: Senses,
     /// Where NPCs gather.
     pub hangouts: Hangouts,
     /// The counters of each of the scenario's events.
@@ -77,6 +82,9 @@ impl Rules {
             topics: TopicRules::default(),
             ties: TieRules { size: 0, ..TieRules::PLAIN },
             starting_ties: BTreeMap::new(),
+            atlas: Arc::default(),
+            lights: Vec::new(),
+            senses: Senses::PLAIN,
             hangouts: Hangouts::default(),
             events: Vec::new(),
             hearsay: HearsayRules::PLAIN,
@@ -84,6 +92,28 @@ impl Rules {
             explained: Vec::new(),
             pool: FactPool::default(),
         }
+    }
+
+    /// The light in a place, or else in the open, from 0 to 1.
+    pub fn light(&self, place: Option<u16>, now: Tick) -> f32 {
+        let own = place.and_then(|place| self.atlas.outward(place).find_map(|place| place.light));
+        own.unwrap_or_else(|| self.senses.sky(self.book.hour(now)))
+    }
+
+    pub(crate) fn light_at(&self, at: Point, space: &Space, now: Tick) -> f32 {
+        let sky = self.light(None, now);
+        if self.lights.iter().all(|&light| light == sky) {
+            sky
+        } else {
+            self.light(self.atlas.place_at(at, space), now)
+        }
+    }
+
+    /// Gives the world its places.
+    pub fn chart(&mut self, atlas: Arc<Atlas>) {
+        self.lights = atlas.places.iter().filter_map(|place| place.light).collect();
+        self.lights.dedup();
+        self.atlas = atlas;
     }
 }
 

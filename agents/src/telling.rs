@@ -134,6 +134,10 @@ pub mod counted {
     pub const CHANGED_MINDS: &str = "social.changed_minds";
     /// Times that an NPC went home to rest.
     pub const RESTS: &str = "social.rests";
+    /// Walks that were given up, since there was no way.
+    pub const STUCK: &str = "conduct.stuck";
+    /// NPCs who have died.
+    pub const DEATHS: &str = "conduct.deaths";
     /// Ties held now of each [rank](crate::Rank).
     pub const TIES: [&str; 8] = [
         "ties.arch_enemy",

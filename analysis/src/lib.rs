@@ -2,6 +2,7 @@
 
 mod chronicle;
 mod comparison;
+mod conduct;
 mod explanation;
 mod friendships;
 mod narration;
@@ -14,6 +15,7 @@ mod transcript;
 
 pub use chronicle::{Chronicle, sentence};
 pub use comparison::{Cohort, Comparison};
+pub use conduct::doing;
 pub use explanation::explanation;
 pub use friendships::Friendships;
 pub use record::{Record, RecordError};

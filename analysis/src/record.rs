@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use crossbeam_channel::{IntoIter, Sender, bounded};
-use townsfolk_agents::{Exchanged, Remark, Telling};
+use townsfolk_agents::{Exchanged, Played, Progress, Remark, Telling};
 use townsfolk_runtime::{Row, World};
 use townsfolk_scenario::{Scenario, Town};
 
@@ -70,6 +70,24 @@ impl<T: Send + 'static> Stream<T> {
     }
 }
 
+type Table<'a> = Sheet<&'a mut BufWriter<File>>;
+type Rows<R> = std::iter::Flatten<IntoIter<Vec<Row<R>>>>;
+
+impl<R: Send + 'static> Stream<Vec<Row<R>>> {
+    fn table(
+        path: PathBuf,
+        town: &Arc<Town>,
+        write: fn(Table<'_>, Rows<R>, &Town) -> io::Result<()>,
+    ) -> Self {
+        let town = town.clone();
+        Self::open(path, move |out, rows| write(Sheet::new(out), rows.flatten(), &town))
+    }
+}
+
+fn add_rows<R: Send + 'static>(stream: &mut Option<Stream<Vec<R>>>, rows: Vec<R>) -> Result<(), RecordError> {
+    stream.as_mut().filter(|_| !rows.is_empty()).map_or(Ok(()), |stream| stream.add(rows))
+}
+
 impl Stream<String> {
     fn text(path: PathBuf) -> Self {
         Self::open(path, |out, mut parts| parts.try_for_each(|part| out.write_all(part.as_bytes())))
@@ -86,6 +104,8 @@ pub struct Record {
     town: Arc<Town>,
     tellings: Stream<Vec<Row<Telling>>>,
     exchanges: Option<Stream<Vec<Row<Exchanged>>>>,
+    actions: Option<Stream<Vec<Row<Progress>>>>,
+    cues: Option<Stream<Vec<Row<Played>>>>,
     reasons: Option<Stream<String>>,
     /// Both are opened by the first remark.
     lines: Option<Stream<Vec<Row<Remark>>>>,
@@ -117,19 +137,23 @@ impl Record {
         write_whole(&folder.join("scenario.toml"), |out| out.write_all(scenario.resolved().as_bytes()))?;
         let town = scenario.town().clone();
         write_whole(&folder.join("npcs.csv"), |out| Sheet::new(out).npcs(&town))?;
-        let tellings = Stream::open(folder.join("tellings.csv"), move |out, rows| {
-            Sheet::new(out).tellings(rows.flatten(), &town)
+        let tellings = Stream::table(folder.join("tellings.csv"), &town, |mut sheet, rows, town| {
+            sheet.tellings(rows, town)
         });
-        let town = scenario.town().clone();
-        let reasons = town.has_explanations().then(|| Stream::text(folder.join("explanations.txt")));
-        let exchanges = (!town.rulebook().exchanges.is_empty()).then(|| {
-            Stream::open(folder.join("exchanges.csv"), move |out, rows| {
-                Sheet::new(out).exchanges(rows.flatten(), &town)
-            })
-        });
+        let (book, path) = (town.rulebook(), |name: &str| folder.join(name));
         Ok(Self {
-            exchanges,
-            reasons,
+            reasons: town.has_explanations().then(|| Stream::text(path("explanations.txt"))),
+            exchanges: (!book.exchanges.is_empty()).then(|| {
+                Stream::table(path("exchanges.csv"), &town, |mut sheet, rows, town| {
+                    sheet.exchanges(rows, town)
+                })
+            }),
+            actions: (!book.conduct.goals.is_empty()).then(|| {
+                Stream::table(path("actions.csv"), &town, |mut sheet, rows, town| sheet.actions(rows, town))
+            }),
+            cues: (!book.conduct.cues.is_empty()).then(|| {
+                Stream::table(path("cues.csv"), &town, |mut sheet, rows, town| sheet.cues(rows, town))
+            }),
             folder: folder.to_owned(),
             town: scenario.town().clone(),
             tellings,
@@ -150,10 +174,16 @@ impl Record {
 
     /// Adds rows to the log of exchanges.
     pub fn add_exchanges(&mut self, exchanges: Vec<Row<Exchanged>>) -> Result<(), RecordError> {
-        self.exchanges
-            .as_mut()
-            .filter(|_| !exchanges.is_empty())
-            .map_or(Ok(()), |stream| stream.add(exchanges))
+        add_rows(&mut self.exchanges, exchanges)
+    }
+
+    /// Adds rows to the logs of actions and of animation cues.
+    pub fn add_conduct(
+        &mut self,
+        actions: Vec<Row<Progress>>,
+        cues: Vec<Row<Played>>,
+    ) -> Result<(), RecordError> {
+        add_rows(&mut self.actions, actions).and(add_rows(&mut self.cues, cues))
     }
 
     /// Adds to the explanations of choices.
@@ -166,12 +196,9 @@ impl Record {
         if remarks.is_empty() && script.is_empty() {
             return Ok(());
         }
-        let (folder, town) = (&self.folder, self.town.clone());
-        let lines = || {
-            Stream::open(folder.join("lines.csv"), move |out, rows| {
-                Sheet::new(out).lines(rows.flatten(), &town)
-            })
-        };
+        let (folder, town) = (&self.folder, &self.town);
+        let lines =
+            || Stream::table(folder.join("lines.csv"), town, |mut sheet, rows, town| sheet.lines(rows, town));
         self.lines.get_or_insert_with(lines).add(remarks)?;
         self.script.get_or_insert_with(|| Stream::text(folder.join("transcript.txt"))).add(script)
     }
@@ -192,6 +219,8 @@ impl Record {
         }
         self.tellings.close()?;
         self.exchanges.map_or(Ok(()), Stream::close)?;
+        self.actions.map_or(Ok(()), Stream::close)?;
+        self.cues.map_or(Ok(()), Stream::close)?;
         self.reasons.map_or(Ok(()), Stream::close)?;
         self.lines.map_or(Ok(()), Stream::close)?;
         self.script.map_or(Ok(()), Stream::close)?;

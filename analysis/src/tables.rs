@@ -47,7 +47,7 @@ impl<W: io::Write> Sheet<W> {
         self.out.flush()
     }
 
-    fn seconds(&mut self, tick: Tick, town: &Town) -> io::Result<()> {
+    pub fn seconds(&mut self, tick: Tick, town: &Town) -> io::Result<()> {
         self.cell(town.clock.time(tick).as_nanos() as f64 / 1e9)
     }
 

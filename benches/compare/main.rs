@@ -1,5 +1,5 @@
 //! Townsfolk beside its peers, and beside itself at ten times the size. Run
-//! `cargo bench --bench compare`, or add `-- SECTION...` for some of: walk, letters, rules, growth.
+//! `cargo bench --bench compare`, or add `-- SECTION...` for some of: walk, letters, rules, routes, growth.
 //!
 //! Every figure is a ratio of two programs that take turns within one run, so the machine's own
 //! speed cancels out. The run fails if a target is missed.
@@ -7,6 +7,7 @@
 mod growth;
 mod letters;
 mod measure;
+mod routes;
 mod rules;
 mod walk;
 
@@ -24,14 +25,15 @@ fn main() -> ExitCode {
         letters::carry(design);
         return ExitCode::SUCCESS;
     }
-    let sections: [(&str, Section); 4] = [
+    let sections: [(&str, Section); 5] = [
         ("walk", walk::compare),
         ("letters", letters::compare),
         ("rules", rules::compare),
+        ("routes", routes::compare),
         ("growth", growth::compare),
     ];
     if let Some(word) = words.iter().find(|word| sections.iter().all(|section| section.0 != *word)) {
-        eprintln!("error: there is no section `{word}`; use walk, letters, rules or growth");
+        eprintln!("error: there is no section `{word}`; use walk, letters, rules, routes or growth");
         return ExitCode::from(2);
     }
     let mut report = Report::begin();

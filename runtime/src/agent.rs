@@ -4,7 +4,7 @@ use std::any::Any;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use townsfolk_spatial::{Look, Neighbour, Point};
+use townsfolk_spatial::{Impasse, Look, Neighbour, Point};
 
 use crate::{Context, NpcId, Serial, Tally, Tick};
 
@@ -68,6 +68,8 @@ pub enum Input<'a, A: Agent> {
     Timer(A::Timer),
     /// Its body has walked to this point, as it was told to.
     Arrived(Point),
+    /// There is no way to where its body was sent, so that now stands.
+    Stuck(Impasse),
     /// Its body is inside the area of a [signal](Context::signal).
     Signal {
         /// Who gave the signal.
@@ -76,6 +78,8 @@ pub enum Input<'a, A: Agent> {
         at: Point,
         /// Where its own body is.
         here: Point,
+        /// The unit vector along which its body faces.
+        facing: [f32; 2],
         /// What the signal says.
         letter: A::Letter,
     },
@@ -97,7 +101,7 @@ impl<A: Agent> Input<'_, A> {
             Self::Start => "its start",
             Self::Letter { .. } => "a letter",
             Self::Timer(_) => "a timer",
-            Self::Arrived(_) => "an arrival",
+            Self::Arrived(_) | Self::Stuck(_) => "the end of a walk",
             Self::Signal { .. } => "a signal",
             Self::Survey { .. } => "a survey",
             Self::Contacts(_) => "contacts",

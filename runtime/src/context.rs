@@ -6,14 +6,14 @@ use std::time::Duration;
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 use townsfolk_spatial::hash::mix;
-use townsfolk_spatial::{Body, Filter, Length, Order, Point, Space};
+use townsfolk_spatial::{Body, Filter, Length, Map, Order, Point, Space};
 
 use crate::mind::{Desk, Fittings};
 use crate::outbox::{Ask, Call, Change, Envelope, Spawn};
 use crate::piece::encode;
 use crate::{Agent, Clock, KindId, NpcId, Rng, Serial, Tick};
 
-/// A circle, and a test on the looks of the bodies in it.
+/// A circle, and a test on the looks of the bodies in it. It leaves out those behind a wall from its centre.
 ///
 /// Where contacts come from a trace or a graph there are no places, and every area holds those who are in
 /// contact with the caller.
@@ -22,12 +22,13 @@ pub struct Area {
     pub(crate) centre: Option<Point>,
     pub(crate) radius: Length,
     pub(crate) filter: Filter,
+    pub(crate) through_walls: bool,
 }
 
 impl Area {
     /// The circle around the caller's own body.
     pub fn here(radius: f64) -> Self {
-        Self { centre: None, radius: Length::new(radius), filter: Filter::ANY }
+        Self { centre: None, radius: Length::new(radius), filter: Filter::ANY, through_walls: false }
     }
 
     /// The circle around a point.
@@ -38,6 +39,11 @@ impl Area {
     /// The same, for looks that pass `filter`.
     pub fn only(self, filter: Filter) -> Self {
         Self { filter, ..self }
+    }
+
+    /// The same, with those behind walls, if they are on the same floor of the map.
+    pub fn through_walls(self) -> Self {
+        Self { through_walls: true, ..self }
     }
 }
 
@@ -72,6 +78,11 @@ impl<'a, A: Agent> Context<'a, A> {
     /// The space that bodies are in.
     pub fn space(&self) -> &'a Space {
         &self.desk.setting.space
+    }
+
+    /// The walls, if the space has any.
+    pub fn map(&self) -> Option<&'a Map> {
+        self.desk.setting.map.as_deref()
     }
 
     /// The rules of the agent's kind.

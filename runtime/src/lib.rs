@@ -78,6 +78,6 @@ pub use solo::Solo;
 pub use tally::{Letters, Tally};
 pub use time::{Clock, Tick};
 pub use townsfolk_spatial::{Body, Filter, Gait, Length, Look, Order, Point, Report, Space, Subscription};
-pub use townsfolk_spatial::{DeadEnd, Junctions, Ways, prefetch};
+pub use townsfolk_spatial::{Cell, DeadEnd, Impasse, Junctions, Map, Route, Ways, prefetch};
 pub use trace::Trace;
 pub use world::World;

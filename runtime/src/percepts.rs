@@ -3,15 +3,15 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use townsfolk_spatial::{BodyId, Neighbour, Point};
+use townsfolk_spatial::{BodyId, Impasse, Neighbour, Point};
 
 use crate::agent::read;
 use crate::{Agent, Contact, Input, NpcId, Serial};
 
 /// Any percept but contacts.
 pub(crate) enum Notice {
-    Arrived(Point),
-    Signal { id: Serial, at: Point, here: Point, letter: Arc<dyn Any + Send + Sync> },
+    WalkEnded(Result<Point, Impasse>),
+    Signal { id: Serial, at: Point, here: Point, facing: [f32; 2], letter: Arc<dyn Any + Send + Sync> },
     Survey { id: Serial, nearest: Nearest },
 }
 
@@ -19,7 +19,7 @@ impl Notice {
     /// Orders the notices of one agent.
     pub fn rank(&self) -> (u8, Option<Serial>) {
         match self {
-            Self::Arrived(_) => (0, None),
+            Self::WalkEnded(_) => (0, None),
             Self::Signal { id, .. } => (1, Some(*id)),
             Self::Survey { id, .. } => (2, Some(*id)),
         }
@@ -28,10 +28,14 @@ impl Notice {
     /// The notice as an input, unless it is a signal that the kind cannot read.
     pub fn input<A: Agent>(&self) -> Option<Input<'_, A>> {
         Some(match self {
-            Self::Arrived(at) => Input::Arrived(*at),
-            Self::Signal { id, at, here, letter } => {
-                Input::Signal { from: id.creator, at: *at, here: *here, letter: read::<A>(&**letter)? }
-            }
+            Self::WalkEnded(end) => end.map_or_else(Input::Stuck, Input::Arrived),
+            Self::Signal { id, at, here, facing, letter } => Input::Signal {
+                from: id.creator,
+                at: *at,
+                here: *here,
+                facing: *facing,
+                letter: read::<A>(&**letter)?,
+            },
             Self::Survey { id, nearest } => Input::Survey { id: *id, found: &nearest.found },
         })
     }

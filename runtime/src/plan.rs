@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use townsfolk_spatial::hash::{Purpose, salt};
-use townsfolk_spatial::{Body, Junctions, Length, Physics, Space};
+use townsfolk_spatial::{Body, Junctions, Length, Map, Physics, Space};
 
 use crate::kind::{AnyKind, Kind};
 use crate::rows::Rows;
@@ -34,6 +34,7 @@ pub(crate) struct Setting {
     pub seed: u64,
     pub clock: Clock,
     pub space: Space,
+    pub map: Option<Arc<Map>>,
     /// The name of each kind.
     pub kinds: Vec<&'static str>,
     pub mind_salt: u64,
@@ -41,7 +42,7 @@ pub(crate) struct Setting {
 
 impl Setting {
     pub fn new(seed: u64, clock: Clock, space: Space, kinds: Vec<&'static str>) -> Self {
-        Self { seed, clock, space, kinds, mind_salt: salt(seed, Purpose::Mind, 0) }
+        Self { seed, clock, space, map: None, kinds, mind_salt: salt(seed, Purpose::Mind, 0) }
     }
 }
 
@@ -71,7 +72,7 @@ impl Plan {
             Ground::Plane { space, radius, crowd } => (space, radius, crowd, None),
             Ground::Network(network) => (Space::new(1.0, 1.0, false), Length::default(), 1, Some(network)),
         };
-        let physics = Physics { space, radius, crowd, seed, tick_seconds: clock.tick_seconds() };
+        let physics = Physics { space, radius, crowd, seed, tick_seconds: clock.tick_seconds(), map: None };
         let setting = Setting::new(seed, clock, space, Vec::new());
         let blueprint = Blueprint {
             setting,
@@ -115,6 +116,16 @@ impl Plan {
     /// Gives the space streets, for bodies whose gait is [`crate::Gait::Junctions`].
     pub fn pave(&mut self, junctions: Arc<Junctions>) {
         self.blueprint.junctions = junctions;
+    }
+
+    /// Gives the space walls.
+    ///
+    /// # Panics
+    /// If the space is not the [map's own](Map::space).
+    pub fn wall(&mut self, map: Arc<Map>) {
+        let Blueprint { setting, physics, .. } = &mut self.blueprint;
+        assert_eq!(physics.space, map.space(), "a map must cover its space");
+        (setting.map, physics.map) = (Some(map.clone()), Some(map));
     }
 
     /// Sets how many letters may wait for one agent. Any more are dropped, and counted.

@@ -26,7 +26,9 @@ pub const BUILTINS: &[Builtin] = builtins![
     "friendships",
     "communities",
     "camp",
-    "slander"
+    "slander",
+    "murder",
+    "ninja"
 ];
 
 impl Builtin {
@@ -36,10 +38,13 @@ impl Builtin {
     /// The standard library of rules, which a scenario takes in with `include = "standard"`.
     pub const STANDARD: Self = Self { name: "standard", text: include_str!("../builtin/standard.toml") };
 
+    /// The library of attributes, contests and the law, which includes the standard one.
+    pub const COMBAT: Self = Self { name: "combat", text: include_str!("../builtin/combat.toml") };
+
     pub(crate) fn includable(name: &str) -> Option<Self> {
         BUILTINS
             .iter()
-            .chain([&Self::STANDARD])
+            .chain([&Self::STANDARD, &Self::COMBAT])
             .find(|builtin| builtin.name.eq_ignore_ascii_case(name))
             .copied()
     }

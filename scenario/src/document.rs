@@ -147,7 +147,11 @@ impl Override {
 
 /// Whether the keys of this table are names of the user's own, which no schema can check.
 fn is_named_by_user(path: &KeyPath) -> bool {
-    const DECLARING: [&str; 10] = [
+    const DECLARING: [&str; 14] = [
+        "goal",
+        "action",
+        "cue",
+        "map",
         "parameters",
         "personality",
         "status",

@@ -4,12 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use townsfolk_agents::rulebook::Verb;
 use townsfolk_agents::{Basis, Deed, Event, Fact, Keeping, Origin, Party, Reach, Tag};
+use townsfolk_runtime::Point;
 
 use crate::document::{Fault, KeyPath};
-use crate::keys::event::{EventKeys, Site};
+use crate::keys::event::EventKeys;
 use crate::keys::values::Name;
+use crate::keys::world::Spot;
 use crate::kinds::{NPC, NpcKeys};
-use crate::language::Lexicon;
+use crate::language::{Lexicon, Scene, Site};
 use crate::problem::nearest;
 use crate::rulebook::{COMMON, tags};
 use crate::society::Mechanism;
@@ -27,7 +29,7 @@ const MOST_A_TICK: f64 = 10_000.0;
 const MOST_IN_VIEW: f64 = 100_000.0;
 
 /// Fills in a town's events. A town with no NPCs has none, since nobody could learn of them.
-pub(crate) fn schedule(town: &mut Town, lexicon: &Lexicon, notes: &mut Vec<String>) -> Result<(), Fault> {
+pub(crate) fn schedule(town: &mut Town, lexicon: &mut Lexicon, notes: &mut Vec<String>) -> Result<(), Fault> {
     let keys = std::mem::take(&mut town.file.event);
     if keys.len() > MOST_EVENTS {
         let message = format!("{} events are over the limit of {MOST_EVENTS}", keys.len());
@@ -54,6 +56,17 @@ pub(crate) fn schedule(town: &mut Town, lexicon: &Lexicon, notes: &mut Vec<Strin
         )?);
         let named = NamedEvent { text: keys.text.clone().unwrap_or_else(|| name.clone()), name };
         town.name_event(named).map_err(|problem| path.join("name").blame(problem))?;
+    }
+    for (at, touch) in keys.iter().enumerate().filter_map(|(at, keys)| Some((at, keys.touch.as_ref()?))) {
+        let effects = lexicon.effects(
+            touch,
+            &KeyPath::of("event").join(at).join("touch"),
+            Site::new(town, Scene::ALONE),
+        )?;
+        if let Reach::Witnesses { touch, .. } = &mut town.happenings[at].reach {
+            *touch = Some(lexicon.book.conduct.touches.len() as u16);
+        }
+        lexicon.book.conduct.touches.push(effects);
     }
     town.tags = check_tags(&keys, town, notes)?;
     Ok(())
@@ -132,10 +145,7 @@ fn event(
         (_, true) => Keeping::Significant,
         _ => verb.map_or(Keeping::Passing, |verb| verb.keeping),
     };
-    let place = match keys.at.filter(|_| keys.to.is_some() && keys.item.is_some()) {
-        Some(Site::At(place)) => Some(town.ground.checked(place, || path.join("at"))?),
-        _ => None,
-    };
+    let place = site(keys, path, town)?.filter(|_| keys.to.is_some() && keys.item.is_some());
     Ok(Event {
         deed,
         origin: Origin { basis, parent: None, is_misnamed: keys.lie && culprit.is_some() },
@@ -152,6 +162,15 @@ fn event(
     })
 }
 
+/// Where an event is, unless that is anywhere.
+fn site(keys: &EventKeys, path: &KeyPath, town: &Town) -> Result<Option<Point>, Fault> {
+    let spot = keys
+        .at
+        .as_ref()
+        .filter(|spot| !matches!(spot, Spot::Named(name) if name.eq_ignore_ascii_case("anywhere")));
+    spot.map(|spot| town.ground.point(spot, &path.join("at"))).transpose()
+}
+
 fn reach(keys: &EventKeys, path: &KeyPath, sharpest: f64, town: &Town) -> Result<Reach, Fault> {
     let sited = [
         // Those who are told of an item need not be where it is.
@@ -160,6 +179,10 @@ fn reach(keys: &EventKeys, path: &KeyPath, sharpest: f64, town: &Town) -> Result
         ("trap", keys.trap),
         ("lasts", keys.lasts.is_some()),
         ("alarm", keys.alarm),
+        ("noise", keys.noise.is_some()),
+        ("smell", keys.smell.is_some()),
+        ("last_smell", keys.last_smell.is_some()),
+        ("touch", keys.touch.is_some()),
     ];
     let Some((sited, _)) = sited.into_iter().find(|key| key.1) else {
         let named = |names| town.find_npcs(Some(names), &path.join("to")).map(Reach::Named);
@@ -175,10 +198,7 @@ fn reach(keys: &EventKeys, path: &KeyPath, sharpest: f64, town: &Town) -> Result
             .join(sited)
             .refuse("a trace or a graph has no places", "say who learns of it with `to`"));
     }
-    let at = match keys.at {
-        Some(Site::At(place)) => Some(town.ground.checked(place, || path.join("at"))?),
-        Some(Site::Anywhere) | None => None,
-    };
+    let at = site(keys, path, town)?;
     let (radius, news) = (keys.radius.map(|radius| radius.0), &town.file.news);
     match at {
         _ if !keys.trap => Ok(Reach::Witnesses {
@@ -186,15 +206,25 @@ fn reach(keys: &EventKeys, path: &KeyPath, sharpest: f64, town: &Town) -> Result
             visible: radius.unwrap_or(news.sight.0),
             clear: keys.clear.map_or(CLEAR, |clear| clear.0),
             furthest: radius.unwrap_or(news.sight.0.max(sharpest)),
+            noise: keys.noise.map_or(0.0, |noise| noise.0 as f32),
+            smell: [keys.smell, keys.last_smell.or(keys.smell)]
+                .map(|smell| smell.map_or(0.0, |smell| smell.0 as f32)),
+            touch: None,
             lasts: keys.lasts.map_or(0, |lasts| lasts.tick(town.clock).0),
             alarm: (keys.alarm && town.file.has(Mechanism::Alarms)).then_some(news.alarm_range.0),
         }),
-        Some(at) if keys.lasts.is_none() && !keys.alarm => {
+        Some(at)
+            if keys.lasts.is_none()
+                && !keys.alarm
+                && keys.noise.or(keys.smell).or(keys.last_smell).is_none()
+                && keys.touch.is_none() =>
+        {
             Ok(Reach::Trap { at, radius: radius.unwrap_or(TRAP_RADIUS) })
         }
-        _ => Err(path
-            .join("trap")
-            .refuse("this cannot be a trap", "give it a point in `at`, and no `lasts` or `alarm`")),
+        _ => Err(path.join("trap").refuse(
+            "this cannot be a trap",
+            "give it a point in `at`, and no `lasts`, `alarm`, `noise`, `smell` or `touch`",
+        )),
     }
 }
 

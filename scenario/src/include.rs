@@ -8,13 +8,16 @@ use toml::{Table, Value};
 use crate::document::{Document, KeyPath};
 use crate::keys::file::FORMAT;
 use crate::keys::rules::Texts;
-use crate::source::read_text;
+use crate::source::{LARGEST_TEXT, read_text};
 use crate::{BUILTINS, Builtin, Problem};
 
 /// The keys that hold lists of entries. An included file's come before those of the file that includes it.
-pub(crate) const LISTS: [&str; 7] = ["npc", "population", "event", "topic", "place", "junction", "line"];
+pub(crate) const LISTS: [&str; 9] =
+    ["npc", "population", "event", "topic", "place", "junction", "line", "door", "object"];
 /// The keys that name files, which are relative to the file that has the key.
-const PATHS: [[&str; 2]; 7] = [
+const PATHS: [[&str; 2]; 9] = [
+    ["space", "map"],
+    ["map", "file"],
     ["space", "contacts"],
     ["space", "graph"],
     ["ties", "file"],
@@ -71,7 +74,7 @@ impl Layer {
             }
             _ if !path.is_file() => Err(Problem::new(format_args!("there is no file {}", path.display()))
                 .help("paths are relative to the file that has them")),
-            _ => Ok(Self::new(&path.display().to_string(), &read_text(&path)?, Some(path))),
+            _ => Ok(Self::new(&path.display().to_string(), &read_text(&path, LARGEST_TEXT)?, Some(path))),
         }
     }
 }
@@ -151,8 +154,9 @@ pub(crate) fn blame_include(layer: &Layer, at: usize, problem: Problem) -> Probl
 fn rebase(table: &mut Table, folder: &Path) {
     for [section, key] in PATHS {
         let entries = match table.get_mut(section) {
-            Some(Value::Array(entries)) => entries.as_mut_slice(),
-            other => other.map(std::slice::from_mut).unwrap_or_default(),
+            Some(Value::Array(entries)) => entries.iter_mut().collect(),
+            Some(Value::Table(named)) if section == "map" => named.iter_mut().map(|entry| entry.1).collect(),
+            other => Vec::from_iter(other),
         };
         for entry in entries {
             if let Some(Value::String(path)) = entry.get_mut(key) {

@@ -79,6 +79,12 @@ impl Problem {
         self
     }
 
+    /// The same, about the whole of what it is blamed on.
+    pub(crate) fn whole(mut self) -> Self {
+        self.0.within = None;
+        self
+    }
+
     /// Its own part of a string that begins at `start`, if it is about a part.
     pub(crate) fn part(&self, start: usize) -> Option<Range<usize>> {
         self.0.within.as_ref().map(|span| start + span.start..start + span.end)

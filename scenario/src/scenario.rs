@@ -11,6 +11,7 @@ use crate::document::{Document, Fault, KeyPath, typed};
 use crate::include::Layer;
 use crate::keys::file::{FORMAT, File, SpreadKeys};
 use crate::kinds::{NPC, RUMOR, SPREADER};
+use crate::past::Past;
 use crate::people::Reader;
 use crate::setting::Setting;
 use crate::sheets;
@@ -20,7 +21,11 @@ use crate::{Kinds, NamedEvent, Override, Problem, Source, Span, Town, events, pl
 const TICKS: std::ops::RangeInclusive<Duration> = Duration::from_millis(1)..=Duration::from_secs(86_400);
 
 /// The keys that can change while a world runs.
-const RELOADED: [&str; 17] = [
+const RELOADED: [&str; 21] = [
+    "goal",
+    "goals",
+    "action",
+    "senses",
     "duration",
     "explain",
     "parameters",
@@ -106,14 +111,16 @@ impl Scenario {
             sources,
             book,
             natures,
+            past: Past::default(),
             explained,
         };
         for profile in town.roster.groups().map(|group| &group.profile) {
             placement::check(profile, &town).map_err(|fault| profile.locate(fault))?;
         }
         town.society = Society::new(&town, ties.as_ref(), &mut notes)?;
-        let lexicon = rulebook::declare(&town)?;
-        events::schedule(&mut town, &lexicon, &mut notes)?;
+        town.past = Past::new(&town)?;
+        let mut lexicon = rulebook::declare(&town)?;
+        events::schedule(&mut town, &mut lexicon, &mut notes)?;
         let (book, natures) = rulebook::compile(lexicon, &town, &mut notes)?;
         (town.book, town.natures) = (Arc::new(book), natures);
         town.explained = town.find_npcs(town.file.explain.as_ref(), &KeyPath::of("explain"))?;
@@ -190,6 +197,7 @@ impl Scenario {
             .map_or(runtime::Ground::Plane { space, radius, crowd }, runtime::Ground::Network);
         let mut plan = Plan::new(town.seed(), town.clock, ground);
         plan.pave(town.junctions.clone());
+        town.ground.map.iter().for_each(|map| plan.wall(map.clone()));
         plan.mailbox(town.file.mailbox.0);
         self.kinds.install(&mut plan, town, &self.written)?;
         Ok(plan)

@@ -3,11 +3,11 @@
 use townsfolk_runtime::{Clock, Graph, Network, NpcId, Tick, Trace};
 
 use crate::document::{Fault, KeyPath};
+use crate::ground::Ground;
 use crate::keys::file::File;
 use crate::people::People;
 use crate::readers::graph::GraphFile;
 use crate::readers::trace::Contacts;
-use crate::scaling::Ground;
 use crate::{Roster, Source, Span};
 
 const DEFAULT_DURATION: Span = Span::seconds(600);
@@ -37,6 +37,8 @@ impl Setting {
     ) -> Result<Self, Fault> {
         let given = [
             ("size", file.space.size.is_some()),
+            ("map", file.space.map.is_some()),
+            ("grid", file.space.grid.is_some()),
             ("contacts", file.space.contacts.is_some()),
             ("graph", file.space.graph.is_some()),
         ];
@@ -73,11 +75,11 @@ impl Setting {
             (roster, Ground::nowhere(), Some(Network::Trace(Trace::new(rows, interval).into())))
         } else if let Some(cast) = cast {
             people.generated[0].count = Some(cast.people.len() as u32);
-            let ground = Ground::fit(file, &mut people)?;
+            let ground = Ground::fit(file, &mut people, source, notes)?;
             people.generated[0].count = None;
             (people.roster_of(&cast.people, seed, notes)?, ground, None)
         } else {
-            let ground = Ground::fit(file, &mut people)?;
+            let ground = Ground::fit(file, &mut people, source, notes)?;
             (people.roster(seed)?, ground, None)
         };
         Ok(Self { roster, ground, network, natural_end, ties })

@@ -10,13 +10,13 @@ use serde::{Deserialize, Serialize};
 use townsfolk_runtime::{Checkpoint, Tick};
 
 use crate::problem::nearest;
-use crate::{BUILTINS, Builtin, GenesisMap, Problem};
+use crate::{BUILTINS, Builtin, GenesisMap, MapFile, Problem};
 
 const MEGABYTE: u64 = 1 << 20;
-/// The largest scenario or map.
+/// The largest scenario or Genesis map.
 pub(crate) const LARGEST_TEXT: u64 = 32 * MEGABYTE;
-/// The largest cast or trace, once it is unpacked.
-const LARGEST_TABLE: u64 = 1024 * MEGABYTE;
+/// The largest cast, trace or map, once it is unpacked.
+pub(crate) const LARGEST_TABLE: u64 = 1024 * MEGABYTE;
 
 /// The text of a scenario, not yet checked.
 #[derive(Serialize, Deserialize)]
@@ -46,14 +46,17 @@ impl Source {
         Self { origin, name, text: text.into(), own_end: None, map: None, files: BTreeMap::new(), path: None }
     }
 
-    /// A scenario file or a Genesis map.
+    /// A scenario file or a map.
     pub fn file(path: &Path) -> Result<Self, Problem> {
         if Checkpoint::is_at(path) {
             return Err(Problem::new("this is a checkpoint")
                 .from(path.display())
                 .help("go on from it with `resume`"));
         }
-        let (origin, text) = (path.display().to_string(), read_text(path)?);
+        let (origin, text) = (path.display().to_string(), read_text(path, LARGEST_TEXT)?);
+        if MapFile::is_in(&text) {
+            return Ok(Self::around_map(path));
+        }
         if text.trim().is_empty() {
             return Err(Problem::new("this file is empty")
                 .from(origin)
@@ -65,6 +68,14 @@ impl Source {
             .map_or((origin.clone(), text), |map| (format!("{origin}, as imported"), map.scenario()));
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         Ok(Self { origin, map, path: Some(path.to_owned()), ..Self::text(&name, text) })
+    }
+
+    /// A scenario of plain NPCs on the map at `path`.
+    fn around_map(path: &Path) -> Self {
+        let file = toml::Value::from(path.file_name().unwrap_or_default().to_string_lossy().as_ref());
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        let text = format!("[space]\nmap = {file}\n");
+        Self { origin: path.display().to_string(), path: Some(path.to_owned()), ..Self::text(&name, text) }
     }
 
     /// The file at `name` if there is one, and else the built-in of that name.
@@ -101,13 +112,13 @@ impl Source {
     }
 }
 
-pub(crate) fn read_text(path: &Path) -> Result<String, Problem> {
+pub(crate) fn read_text(path: &Path, limit: u64) -> Result<String, Problem> {
     let name = path.display().to_string();
-    let bytes = File::open(path).and_then(|file| read_within(file, LARGEST_TEXT)).map_err(|error| {
+    let bytes = File::open(path).and_then(|file| read_within(file, limit)).map_err(|error| {
         Problem::new(format_args!("cannot read {name}: {error}"))
             .help("check the path, which is from the working folder")
     })?;
-    decode(&name, &bytes, LARGEST_TEXT)
+    decode(&name, &bytes, limit)
 }
 
 fn read_within(from: impl Read, limit: u64) -> io::Result<Vec<u8>> {

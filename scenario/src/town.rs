@@ -3,16 +3,17 @@
 use std::sync::Arc;
 
 use townsfolk_agents::rulebook::Rulebook;
-use townsfolk_agents::{Event, Programme, Remark, Story, TieRules, TopicKind};
-use townsfolk_runtime::{Clock, Junctions, Network, NpcId, Point, Row, Space};
+use townsfolk_agents::{Atlas, Event, Programme, Remark, Story, TieRules, TopicKind};
+use townsfolk_runtime::{Clock, Junctions, Map, Network, NpcId, Point, Row, Space};
 
 use crate::document::{Fault, KeyPath};
+use crate::ground::Ground;
 use crate::keys::file::{File, Lasts};
 use crate::keys::values::{Name, Names};
 use crate::kinds::{NPC, NpcKeys};
+use crate::past::Past;
 use crate::roster::Group;
 use crate::rulebook::Natures;
-use crate::scaling::Ground;
 use crate::society::{Society, Spoken, tie_rules};
 use crate::{Problem, Roster, Span};
 
@@ -46,6 +47,7 @@ pub struct Town {
     pub(crate) sources: Vec<u32>,
     pub(crate) book: Arc<Rulebook>,
     pub(crate) natures: Natures,
+    pub(crate) past: Past,
     /// Those who give the reasons for their choices.
     pub(crate) explained: Vec<NpcId>,
 }
@@ -76,9 +78,23 @@ impl Town {
         self.plain_story(story).0
     }
 
-    /// The name of a place.
+    /// The walls, if it has a map.
+    pub fn map(&self) -> Option<&Map> {
+        self.ground.map.as_deref()
+    }
+
+    /// The places.
+    pub fn atlas(&self) -> &Atlas {
+        &self.ground.atlas
+    }
+
+    /// The name of the smallest place that holds a point, or else its coordinates.
     pub fn place_name(&self, at: Point) -> String {
-        self.society.places.name(at, self)
+        let place = self
+            .atlas()
+            .place_at(at, &self.ground.space)
+            .map(|place| &self.atlas().places[usize::from(place)]);
+        place.map_or_else(|| format!("({:.0}, {:.0})", at.x(), at.y()), |place| place.name.clone())
     }
 
     /// The name of a group that has a reputation.

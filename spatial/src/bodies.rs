@@ -48,6 +48,8 @@ pub(crate) struct Bodies {
     pub halted: Vec<bool>,
     walker: Vec<u32>,
     walkers: Vec<Walker>,
+    /// The waypoints of each walker. With no map it stays empty.
+    paths: Vec<Vec<Point>>,
     vacant: Vec<u32>,
     by_id: HashMap<BodyId, u32>,
     /// Those that have appeared since the last tick. It may name some that are gone.
@@ -96,6 +98,21 @@ impl Bodies {
         &mut self.walkers[self.walker[slot] as usize]
     }
 
+    pub fn path_mut(&mut self, slot: usize) -> &mut Vec<Point> {
+        self.paths.resize_with(self.walkers.len(), Vec::new);
+        &mut self.paths[self.walker[slot] as usize]
+    }
+
+    pub fn drop_path(&mut self, slot: usize) {
+        self.paths.get_mut(self.walker[slot] as usize).map(std::mem::take);
+    }
+
+    /// Whether it moves with no goal.
+    #[inline]
+    pub fn is_wandering(&self, slot: usize) -> bool {
+        self.left[slot] == 0 && matches!(self.walkers[self.walker[slot] as usize].gait, Gait::Wander { .. })
+    }
+
     /// Fetches what steering will read of these slots. Each pass asks for what the next one follows.
     pub fn fetch_for_steering(&self, slots: &[usize]) {
         let walkers = || slots.iter().map(|&slot| &self.walkers[self.walker[slot] as usize]);
@@ -132,6 +149,7 @@ impl Bodies {
             _ => self.followers.remove(&self.id[slot]),
         };
         self.walker(slot).gait = gait;
+        self.drop_path(slot);
     }
 
     pub fn set_fresh(&mut self, slot: usize, fresh: bool) {
@@ -174,6 +192,9 @@ impl Bodies {
         self.walker.push(walker);
         self.set_gait(slot, body.gait);
         self.set_fresh(slot, body.fresh);
+        if !body.path.is_empty() {
+            *self.path_mut(slot) = body.path;
+        }
         slot
     }
 
@@ -201,6 +222,7 @@ impl Bodies {
             subscription: self.subscription[slot],
             heading: [self.dx[slot], self.dy[slot]],
             stride: Some(Stride { step: self.step[slot], left: self.left[slot] }),
+            path: self.paths.get(self.walker[slot] as usize).cloned().unwrap_or_default(),
             fresh: self.all_fresh || self.fresh.contains(&self.id[slot]),
         }
     }

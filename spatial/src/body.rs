@@ -22,7 +22,7 @@ pub enum Gait {
         /// the tick, so that paths look alike at any tick, up to a quarter circle.
         turn: f32,
     },
-    /// Walks straight to a point, reports its arrival and stands.
+    /// Walks to a point, reports its arrival and stands. This gait and those below go around walls.
     GoTo(Point),
     /// Walks from point to point in a loop.
     Patrol {
@@ -108,6 +108,8 @@ pub struct Body {
     pub(crate) stride: Option<Stride>,
     /// Whether it has appeared here since the last tick.
     pub(crate) fresh: bool,
+    /// The waypoints that it has yet to pass, the next last.
+    pub(crate) path: Vec<Point>,
 }
 
 impl Body {
@@ -126,12 +128,13 @@ impl Body {
             heading: [1.0, 0.0],
             stride: None,
             fresh: true,
+            path: Vec::new(),
         }
     }
 
     /// The same, with a gait and a speed in units a second.
     pub fn moving(self, gait: Gait, speed: f32) -> Self {
-        Self { gait, speed, stride: None, ..self }
+        Self { gait, speed, stride: None, path: Vec::new(), ..self }
     }
 
     /// The same, turned `radians` from the x axis.

@@ -89,7 +89,14 @@ impl Scene<'_> {
 
     #[inline(always)]
     fn is_wanted(&self, slot: usize, other: usize, filter: Filter, only_new: bool) -> bool {
-        filter.passes(self.bodies.look[other]) && !(only_new && self.were_near(slot, other))
+        filter.passes(self.bodies.look[other])
+            && !(only_new && self.were_near(slot, other))
+            && self.is_clear(self.bodies.at(slot), self.bodies.at(other))
+    }
+
+    #[inline(always)]
+    fn is_clear(&self, from: Point, to: Point) -> bool {
+        self.physics.map.as_ref().is_none_or(|map| map.is_clear(from, to))
     }
 
     /// The next tick at which a period could report anyone, if every body stays as it is.
@@ -100,8 +107,9 @@ impl Scene<'_> {
         self.scan(
             |id, subscription| subscription.next_period(id.0, self.tick + 1).is_some(),
             |slot, near, is_sample| {
-                let passes =
-                    |&other: &u32| bodies.subscription[slot].filter.passes(bodies.look[other as usize]);
+                let passes = |&other: &u32| {
+                    self.is_wanted(slot, other as usize, bodies.subscription[slot].filter, false)
+                };
                 // In a crowd, another tick brings another sample.
                 if is_sample || near.iter().any(passes) {
                     next = next.into_iter().chain(period(slot)).min();
@@ -127,6 +135,7 @@ impl Scene<'_> {
         own != Point::NOWHERE
             && other != Point::NOWHERE
             && self.physics.space.distance_squared(own, other) <= self.physics.radius.squared()
+            && self.is_clear(own, other)
     }
 
     /// Calls `noticed` with the slots that each asking body notices, and whether those are a sample.

@@ -33,6 +33,8 @@ pub enum Purpose {
     Mind,
     /// What a generated agent is like.
     Birth,
+    /// The route and the lane that a body takes.
+    Lane,
 }
 
 /// The salt of one purpose at one tick.

@@ -8,23 +8,24 @@ use crate::bodies::{BATCH, Bodies};
 use crate::body::Stride;
 use crate::hash::{Purpose, salt, shuffle};
 use crate::point::GRAINS;
-use crate::{Body, BodyId, Gait, Physics, Point, Space};
+use crate::{Body, BodyId, Gait, Impasse, Physics, Point, Space, walls};
 
 /// Rounding leads a walker astray by under a grain a tick, so it is steered at least this often...
 const LONGEST_STRIDE: f64 = 64.0;
 /// ...and has arrived when a stride ends within this many grains of its goal.
-const ARRIVED: i64 = 128;
+pub(crate) const ARRIVED: i64 = 128;
 
-/// Moves every body by one tick, and calls `arrived` for each that reached the end of a `GoTo`.
+/// Moves every body by one tick, and calls `ended` for each that reached the end of a `GoTo`, or gave up.
 pub(crate) fn step(
     bodies: &mut Bodies,
     physics: &Physics,
     tick: u32,
-    mut arrived: impl FnMut(BodyId, Point),
+    mut ended: impl FnMut(BodyId, Result<Point, Impasse>),
 ) {
     let mut due = Vec::new();
     if count_down(&mut bodies.left, &mut due) | any_moves(&bodies.step) {
         advance(bodies, physics.space, salt(physics.seed, Purpose::Turn, tick));
+        physics.map.iter().for_each(|map| walls::keep_out(bodies, map));
     } else {
         for (slot, before) in bodies.before.iter_mut().enumerate() {
             *before = Point { x: bodies.x[slot], y: bodies.y[slot] };
@@ -33,8 +34,8 @@ pub(crate) fn step(
     for batch in due.chunks(BATCH) {
         bodies.fetch_for_steering(batch);
         for &slot in batch {
-            if end_stride(bodies, slot, physics, tick) {
-                arrived(bodies.id[slot], bodies.at(slot));
+            if let Some(end) = end_stride(bodies, slot, physics, tick) {
+                ended(bodies.id[slot], end);
             }
         }
     }
@@ -117,13 +118,26 @@ fn walk(at: &mut [i32], heading: &mut [f32], steps: &[f32], side: i32, wrap: boo
     }
 }
 
-/// Steers a body whose stride has ended, and tells whether it finished a `GoTo`.
-fn end_stride(bodies: &mut Bodies, slot: usize, physics: &Physics, tick: u32) -> bool {
-    let reached = goal(bodies, slot, physics)
-        .filter(|&goal| physics.space.distance_squared(bodies.at(slot), goal) <= ARRIVED * ARRIVED);
-    let mut finished = false;
+/// Steers a body whose stride has ended, and tells whether its gait has ended too, and how.
+fn end_stride(
+    bodies: &mut Bodies,
+    slot: usize,
+    physics: &Physics,
+    tick: u32,
+) -> Option<Result<Point, Impasse>> {
+    let goal = goal(bodies, slot, physics);
+    physics.map.iter().for_each(|map| walls::pass_waypoint(bodies, slot, map, goal));
+    let reached = goal.filter(|&goal| {
+        physics.space.distance_squared(bodies.at(slot), goal) <= ARRIVED * ARRIVED
+            && physics
+                .map
+                .as_ref()
+                .is_none_or(|map| map.enclosure(goal.cell()) == map.enclosure(bodies.at(slot).cell()))
+    });
+    let mut end = None;
     if let Some(goal) = reached {
         bodies.place(slot, goal);
+        bodies.drop_path(slot);
         if let Gait::Junctions { next } = bodies.walker(slot).gait {
             let draw = shuffle(salt(physics.seed, Purpose::Turn, tick), bodies.id[slot].0);
             bodies.walker(slot).gait = Gait::Junctions { next: bodies.junctions.exit(next, draw) };
@@ -131,11 +145,14 @@ fn end_stride(bodies: &mut Bodies, slot: usize, physics: &Physics, tick: u32) ->
         match &mut bodies.walker(slot).gait {
             Gait::Junctions { .. } => {}
             Gait::Patrol { route, next } => *next = next.wrapping_add(1) % route.len() as u32,
-            gait => (*gait, finished) = (Gait::Stand, true),
+            gait => (*gait, end) = (Gait::Stand, Some(Ok(goal))),
         }
     }
-    steer(bodies, slot, physics);
-    finished
+    if let Some(impasse) = steer(bodies, slot, physics) {
+        bodies.set_gait(slot, Gait::Stand);
+        (bodies.left[slot], end) = (0, Some(Err(impasse)));
+    }
+    end
 }
 
 fn goal(bodies: &mut Bodies, slot: usize, physics: &Physics) -> Option<Point> {
@@ -155,14 +172,17 @@ fn pace(bodies: &mut Bodies, slot: usize, physics: &Physics) -> f64 {
     if bodies.halted[slot] || pace.is_nan() { 0.0 } else { pace.clamp(0.0, longest) }
 }
 
-/// Sets the stride that the body's gait asks for from where it stands.
-pub(crate) fn steer(bodies: &mut Bodies, slot: usize, physics: &Physics) {
+/// Sets the stride that the body's gait asks for from where it stands. If there is no way to its goal
+/// it gives the reason, and a stride that ends at the next tick.
+pub(crate) fn steer(bodies: &mut Bodies, slot: usize, physics: &Physics) -> Option<Impasse> {
     let pace = pace(bodies, slot, physics);
     let mut stride = Stride { step: 0.0, left: 0 };
-    if pace == 0.0 {
-        return take(bodies, slot, physics, stride);
-    }
-    if let Some(goal) = goal(bodies, slot, physics) {
+    let aim = goal(bodies, slot, physics)
+        .filter(|_| pace > 0.0)
+        .map(|goal| walls::aim(bodies, slot, physics, goal));
+    if let Some(Err(_)) = aim {
+        stride.left = 1;
+    } else if let Some(Ok(goal)) = aim {
         let distance = face(bodies, slot, physics.space, goal);
         let ticks = (distance / pace - 0.01).ceil().max(1.0);
         stride = Stride { step: (distance / ticks) as f32, left: ticks.min(LONGEST_STRIDE) as u32 };
@@ -174,6 +194,7 @@ pub(crate) fn steer(bodies: &mut Bodies, slot: usize, physics: &Physics) {
         stride.step = pace as f32;
     }
     take(bodies, slot, physics, stride);
+    aim?.err()
 }
 
 /// Gives the body a stride, with the turns that go with its gait.
@@ -191,10 +212,16 @@ pub(crate) fn take(bodies: &mut Bodies, slot: usize, physics: &Physics, stride: 
 pub(crate) fn pursue(bodies: &mut Bodies, slot: usize, physics: &Physics, leader: Point) {
     let Gait::Follow { within, .. } = bodies.walker(slot).gait else { return };
     let pace = pace(bodies, slot, physics);
-    let beyond =
-        (physics.space.distance_squared(bodies.at(slot), leader) as f64).sqrt() - f64::from(within.0);
-    if pace > 0.0 && beyond > ARRIVED as f64 {
-        face(bodies, slot, physics.space, leader);
+    match &physics.map {
+        Some(map) if map.is_clear(bodies.at(slot), leader) => bodies.drop_path(slot),
+        Some(map) if pace > 0.0 => walls::pass_door(bodies, slot, map, leader),
+        _ => {}
+    }
+    let Some(Ok(aim)) = (pace > 0.0).then(|| walls::aim(bodies, slot, physics, leader)) else { return };
+    let short = if aim == leader { f64::from(within.0) } else { 0.0 };
+    let beyond = (physics.space.distance_squared(bodies.at(slot), aim) as f64).sqrt() - short;
+    if beyond > ARRIVED as f64 || aim != leader {
+        face(bodies, slot, physics.space, aim);
         take(bodies, slot, physics, Stride { step: pace.min(beyond) as f32, left: 1 });
     }
 }

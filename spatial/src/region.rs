@@ -6,15 +6,15 @@ use crate::bodies::Bodies;
 use crate::contacts::Scene;
 use crate::grid::Grid;
 use crate::{
-    Body, BodyId, Border, Filter, Junctions, Length, Neighbour, Order, Point, Space, Strips, Subscription,
-    border, motion,
+    Body, BodyId, Border, Cell, Filter, Impasse, Junctions, Length, Map, Neighbour, Order, Point, Space,
+    Strips, Subscription, border, motion,
 };
 
 /// Slots are put back in the grid's order once a body may have walked this many contact radii.
 const DRIFT: f64 = 16.0;
 
 /// What all the regions of one space agree on.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Physics {
     /// The space.
     pub space: Space,
@@ -26,6 +26,8 @@ pub struct Physics {
     pub seed: u64,
     /// The length of a tick.
     pub tick_seconds: f64,
+    /// The walls, if there are any. The space must be the [map's own](Map::space).
+    pub map: Option<Arc<Map>>,
 }
 
 /// Holds the bodies of one strip. A tick is [`step`](Self::step), [`export`](Self::export),
@@ -66,8 +68,15 @@ impl Region {
 
     /// Adds a body, whose id must be new to the space.
     pub fn insert(&mut self, id: BodyId, mut body: Body) {
-        body.at = self.physics.space.contain(body.at);
+        body.at = self.footing(body.at);
         self.admit(id, body, Point::NOWHERE);
+    }
+
+    /// The point at which a body that is put at `at` stands: in the space, and in no wall.
+    fn footing(&self, at: Point) -> Point {
+        let at = self.physics.space.contain(at);
+        let walled = self.physics.map.as_ref().filter(|map| !map.is_open(at.cell()));
+        walled.and_then(|map| map.nearest(at.cell(), Map::MAX_SIDE as i32, |_| true)).map_or(at, Cell::centre)
     }
 
     fn admit(&mut self, id: BodyId, body: Body, before: Point) {
@@ -76,7 +85,7 @@ impl Region {
         let slot = self.bodies.push(id, body, before);
         match stride {
             Some(stride) => motion::take(&mut self.bodies, slot, &self.physics, stride),
-            None => motion::steer(&mut self.bodies, slot, &self.physics),
+            None => _ = motion::steer(&mut self.bodies, slot, &self.physics),
         }
     }
 
@@ -97,6 +106,7 @@ impl Region {
 
     /// Changes a body, if it is here.
     pub fn order(&mut self, id: BodyId, order: Order) {
+        let order = if let Order::Teleport(to) = order { Order::Teleport(self.footing(to)) } else { order };
         let bodies = &mut self.bodies;
         let Some(slot) = bodies.slot(id) else { return };
         match order {
@@ -109,7 +119,8 @@ impl Region {
             Order::Halt => bodies.halted[slot] = true,
             Order::Proceed => bodies.halted[slot] = false,
             Order::Teleport(to) => {
-                bodies.place(slot, self.physics.space.contain(to));
+                bodies.place(slot, to);
+                bodies.drop_path(slot);
                 bodies.set_fresh(slot, true);
             }
         }
@@ -132,13 +143,13 @@ impl Region {
         ids.filter(move |&(_, &id)| wanted(id)).map(|(slot, &id)| (id, self.bodies.get(slot)))
     }
 
-    /// Moves every body by one tick, and calls `arrived` for each that ends a [`crate::Gait::GoTo`].
-    /// Tick 0 is the starting position, so nothing moves in it.
-    pub fn step(&mut self, tick: u32, arrived: impl FnMut(BodyId, Point)) {
+    /// Moves every body by one tick, and calls `ended` for each that ends a [`crate::Gait::GoTo`], or
+    /// that finds no way to its goal and so stands. Tick 0 is the starting position, so nothing moves in it.
+    pub fn step(&mut self, tick: u32, ended: impl FnMut(BodyId, Result<Point, Impasse>)) {
         self.bodies.drop_ghosts();
         self.tidy();
         if tick > 0 {
-            motion::step(&mut self.bodies, &self.physics, tick, arrived);
+            motion::step(&mut self.bodies, &self.physics, tick, ended);
         }
         if std::mem::take(&mut self.bodies.all_fresh) {
             self.bodies.before.fill(Point::NOWHERE);
@@ -189,13 +200,24 @@ impl Region {
         self.scene(tick).contacts(report)
     }
 
-    /// Visits each of this region's own bodies that is within `radius` of `centre` and passes `filter`.
-    pub fn within(&self, centre: Point, radius: Length, filter: Filter, mut visit: impl FnMut(Neighbour)) {
+    /// Visits each of this region's own bodies that is within `radius` of `centre` and passes `filter`,
+    /// with the unit vector along which it faces. Walls do not matter, but it must be on the same floor.
+    pub fn within(
+        &self,
+        centre: Point,
+        radius: Length,
+        filter: Filter,
+        mut visit: impl FnMut(Neighbour, [f32; 2]),
+    ) {
         let (space, scene) = (self.physics.space, self.scene(0));
         let centre = space.contain(centre);
+        let floor = |at: Point| self.physics.map.as_ref().map(|map| map.floor(at));
         let mut consider = |slot: usize| {
-            if slot < self.bodies.len() && filter.passes(self.bodies.look[slot]) {
-                visit(scene.neighbour(slot));
+            if slot < self.bodies.len()
+                && filter.passes(self.bodies.look[slot])
+                && floor(self.bodies.at(slot)) == floor(centre)
+            {
+                visit(scene.neighbour(slot), [self.bodies.dx[slot], self.bodies.dy[slot]]);
             }
         };
         if space.fits(radius) {

@@ -42,6 +42,11 @@ impl Space {
         (self.distance_squared(self.contain(from), self.contain(to)) as f64).sqrt() / GRAINS
     }
 
+    /// The shortest way between two points, in units along each axis.
+    pub fn toward(&self, from: Point, to: Point) -> [f64; 2] {
+        self.offset(self.contain(from), self.contain(to)).map(|along| along as f64 / GRAINS)
+    }
+
     /// The shortest way between two points inside the space, in grains.
     #[inline]
     pub(crate) fn offset(&self, from: Point, to: Point) -> [i64; 2] {

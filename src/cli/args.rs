@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueEnum};
-use townsfolk_runtime::Host;
+use townsfolk_runtime::{Cell, Host};
 use townsfolk_scenario::{Override, Span};
 
 /// Towns of NPCs who walk, meet and pass on the news.
@@ -33,13 +33,30 @@ pub(super) enum Command {
         #[arg(long, value_name = "NAME")]
         from: Option<String>,
     },
-    /// Check a scenario or a Genesis map, and say what it holds
+    /// Check a scenario or a map, and say what it holds
     Check {
         /// The file, or the name of a built-in
         file: PathBuf,
         /// Set a key of the scenario first
         #[arg(long, value_name = "KEY=VALUE")]
         set: Vec<Override>,
+        /// The layer of a Tiled map that has the walls [default: collision or collisions]
+        #[arg(long, value_name = "LAYER")]
+        collision: Option<String>,
+    },
+    /// Find the shortest walk between two cells of a map
+    Route {
+        /// A Tiled or Moving AI map
+        map: PathBuf,
+        /// Where it starts, counted from 0,0 at the top left
+        #[arg(value_name = "X,Y", value_parser = cell)]
+        from: Cell,
+        /// Where it ends
+        #[arg(value_name = "X,Y", value_parser = cell)]
+        to: Cell,
+        /// The layer of a Tiled map that has the walls [default: collision or collisions]
+        #[arg(long, value_name = "LAYER")]
+        collision: Option<String>,
     },
     /// Print a Genesis map as a scenario
     Import {
@@ -51,12 +68,16 @@ pub(super) enum Command {
     /// Print the default lines of dialogue as CSV, to edit or translate
     Lines,
     /// Print the standard library of rules, which `include = "standard"` takes in
-    Rules,
+    Rules {
+        /// Print the library that `include = "combat"` adds to that
+        #[arg(long)]
+        combat: bool,
+    },
 }
 
 #[derive(clap::Args)]
 pub(super) struct Run {
-    /// A TOML file, a Genesis map, or the name of a built-in
+    /// A TOML file, a map, or the name of a built-in
     #[arg(default_value = "town")]
     pub scenario: PathBuf,
     /// The seed of every chance [default: the scenario's, or 1]
@@ -119,7 +140,7 @@ pub(super) struct Running {
     /// Also save it each time this much simulated time has passed
     #[arg(long, value_name = "TIME", requires = "checkpoint")]
     pub checkpoint_every: Option<Span>,
-    /// Say who tells whom what on standard error, as it happens
+    /// Say who tells whom what, and what each does about its goals, on standard error, as it happens
     #[arg(long)]
     pub log: bool,
     /// Print every conversation on standard error, and record it [default: recorded for small runs]
@@ -131,6 +152,12 @@ pub(super) struct Running {
     /// Trace both sides of one conversation on standard error, by its id in tellings.csv
     #[arg(long, value_name = "ID", value_parser = conversation)]
     pub follow: Option<String>,
+}
+
+fn cell(text: &str) -> Result<Cell, &'static str> {
+    let number = |text: &str| text.trim().parse::<u16>().ok().map(i32::from);
+    let cell = text.split_once(',').and_then(|(x, y)| Some(Cell { x: number(x)?, y: number(y)? }));
+    cell.ok_or("write a column and a row, as in 12,30")
 }
 
 fn speed(text: &str) -> Result<f64, &'static str> {

@@ -14,8 +14,15 @@ use super::{Failure, print};
 /// Editors that know TOML find the schema through a comment that names this file.
 const SCHEMA_FILE: &str = "townsfolk.schema.json";
 
-fn answer(json: bool, value: &Value, text: &str) -> Result<(), Failure> {
+pub(super) fn answer(json: bool, value: &Value, text: &str) -> Result<(), Failure> {
     if json { print(format_args!("{value:#}\n")) } else { print(text) }
+}
+
+/// A line for each label that has any text.
+pub(super) fn table(lines: &[(&str, String)]) -> String {
+    let line =
+        |(label, text): &(&str, String)| format!("  {label:8}{}\n", text.replace(char::is_control, " "));
+    lines.iter().filter(|line| !line.1.is_empty()).map(line).collect()
 }
 
 pub(super) fn list(json: bool) -> Result<(), Failure> {
@@ -29,8 +36,9 @@ pub(super) fn lines(json: bool) -> Result<(), Failure> {
     answer(json, &json!({ "csv": DEFAULT_LINES }), DEFAULT_LINES)
 }
 
-pub(super) fn rules(json: bool) -> Result<(), Failure> {
-    answer(json, &json!({ "toml": Builtin::STANDARD.text }), Builtin::STANDARD.text)
+pub(super) fn rules(combat: bool, json: bool) -> Result<(), Failure> {
+    let text = if combat { Builtin::COMBAT.text } else { Builtin::STANDARD.text };
+    answer(json, &json!({ "toml": text }), text)
 }
 
 pub(super) fn new(file: &Path, from: Option<&str>, kinds: &Kinds, json: bool) -> Result<(), Failure> {
@@ -91,6 +99,10 @@ pub(super) fn check(file: &Path, set: &[Override], kinds: &Kinds, json: bool) ->
         ("triggers", book.triggers.len()),
         ("deeds", book.verbs.len() - book.exchanges.len()),
         ("items", book.items.len()),
+        ("goals", book.conduct.goals.len()),
+        ("actions", book.conduct.actions.len()),
+        ("places", town.atlas().places.len()),
+        ("objects", book.conduct.objects.len()),
     ];
     value["rules"] = rules.into_iter().collect();
     let rules: Vec<String> =
@@ -100,10 +112,12 @@ pub(super) fn check(file: &Path, set: &[Override], kinds: &Kinds, json: bool) ->
         (value["width"], value["height"], value["blocked"]) = (width.into(), height.into(), blocked.into());
         lines.push(("map", format!("{width} by {height} cells, {blocked} of them water")));
     }
-    let line =
-        |(label, text): &(&str, String)| format!("  {label:8}{}\n", text.replace(char::is_control, " "));
-    let lines: String = lines.iter().filter(|line| !line.1.is_empty()).map(line).collect();
-    answer(json, &value, &format!("{} is sound.\n{lines}", file.display()))
+    if let Some((map, [width, height])) = town.map().map(|map| (map, map.size())) {
+        (value["width"], value["height"], value["blocked"]) =
+            (width.into(), height.into(), map.blocked().into());
+        lines.push(("map", format!("{width} by {height} cells, {} of them blocked", map.blocked())));
+    }
+    answer(json, &value, &format!("{} is sound.\n{}", file.display(), table(&lines)))
 }
 
 pub(super) fn import(file: &Path, kinds: &Kinds, json: bool) -> Result<(), Failure> {

@@ -7,6 +7,7 @@ mod failure;
 mod interrupt;
 mod launch;
 mod machine;
+mod maps;
 mod reading;
 mod session;
 mod watch;
@@ -16,7 +17,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
-use townsfolk_scenario::{Kinds, Scenario};
+use townsfolk_scenario::{Kinds, MapFile, Scenario};
 
 use self::args::{Args, Command};
 use self::failure::Failure;
@@ -29,10 +30,18 @@ pub fn main(kinds: Kinds) -> ExitCode {
         Command::Resume(args) => launch::resume(args, &kinds, json),
         Command::List => authoring::list(json),
         Command::New { file, from } => authoring::new(&file, from.as_deref(), &kinds, json),
-        Command::Check { file, set } => authoring::check(&file, &set, &kinds, json),
+        Command::Check { file, set, collision }
+            if collision.is_some() || (set.is_empty() && MapFile::is_at(&file)) =>
+        {
+            maps::check(&file, collision.as_deref(), json)
+        }
+        Command::Check { file, set, .. } => authoring::check(&file, &set, &kinds, json),
+        Command::Route { map, from, to, collision } => {
+            maps::route(&map, [from, to], collision.as_deref(), json)
+        }
         Command::Import { file } => authoring::import(&file, &kinds, json),
         Command::Lines => authoring::lines(json),
-        Command::Rules => authoring::rules(json),
+        Command::Rules { combat } => authoring::rules(combat, json),
         Command::Schema => print(format_args!("{:#}\n", kinds.schema())),
     };
     done.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
@@ -55,8 +64,9 @@ fn tell(line: impl Display) {
 }
 
 fn warn(scenario: &Scenario) {
-    scenario
-        .notes()
-        .iter()
-        .for_each(|note| tell(format_args!("warning: {}", note.replace(char::is_control, " "))));
+    warn_of(scenario.notes());
+}
+
+fn warn_of(notes: &[String]) {
+    notes.iter().for_each(|note| tell(format_args!("warning: {}", note.replace(char::is_control, " "))));
 }

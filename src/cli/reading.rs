@@ -2,8 +2,8 @@
 
 use std::io::Write;
 
-use townsfolk_agents::{Exchanged, Reasoning, Remark, Telling};
-use townsfolk_analysis::{Chronicle, Comparison, Record, Transcript, explanation, sentence};
+use townsfolk_agents::{Exchanged, Played, Progress, Reasoning, Remark, Telling};
+use townsfolk_analysis::{Chronicle, Comparison, Record, Transcript, doing, explanation, sentence};
 use townsfolk_runtime::{Plan, Tick, World};
 use townsfolk_scenario::{Problem, Scenario, Town};
 
@@ -31,6 +31,10 @@ pub(super) fn plan(scenario: &Scenario, flags: &Running, json: bool) -> Result<P
     let mut plan = scenario.plan()?;
     if !flags.no_record {
         plan.record::<Exchanged>();
+        plan.record::<Played>();
+    }
+    if !flags.no_record || flags.log {
+        plan.record::<Progress>();
     }
     if scenario.town().has_explanations() {
         plan.record::<Reasoning>();
@@ -76,7 +80,13 @@ impl Readers {
             None => remarks.clear(),
         }
 
-        let log = tellings.iter().filter(|_| flags.log).map(|row| sentence(row, town) + "\n");
+        let (actions, mut log) = (world.take::<Progress>(), Vec::new());
+        if flags.log {
+            log.extend(tellings.iter().map(|row| (row.value.told, sentence(row, town))));
+            log.extend(actions.iter().map(|row| (row.tick, doing(row, town))));
+            log.sort_by_key(|line| line.0);
+        }
+        let log = log.into_iter().map(|line| line.1 + "\n");
         let reasons: String = world.take::<Reasoning>().iter().map(|row| explanation(row, town)).collect();
         let aloud: String =
             log.chain([reasons.clone()]).chain(flags.transcript.then(|| script.clone())).collect();
@@ -87,6 +97,7 @@ impl Readers {
         let Some(record) = &mut self.record else { return Ok(()) };
         record.add_tellings(tellings)?;
         record.add_exchanges(world.take())?;
+        record.add_conduct(actions, world.take())?;
         record.add_reasons(reasons)?;
         Ok(record.add_dialogue(remarks, script)?)
     }

@@ -32,6 +32,8 @@ fn the_manual_has_every_key() {
         include_str!("../../docs/scenarios.md"),
         include_str!("../../docs/society.md"),
         include_str!("../../docs/rules.md"),
+        include_str!("../../docs/world.md"),
+        include_str!("../../docs/goals.md"),
     ]
     .concat();
     for (name, schema) in schema["properties"].as_object().unwrap() {

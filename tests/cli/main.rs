@@ -2,6 +2,7 @@
 
 mod authoring;
 mod bad_input;
+mod maps;
 mod own_kind;
 mod rules;
 mod running;

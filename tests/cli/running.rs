@@ -16,6 +16,7 @@ fn a_run_records_itself_in_a_new_folder_and_its_accounts_add_up() {
     assert_eq!(
         shell.list(folder),
         [
+            "actions.csv",
             "bonds.csv",
             "exchanges.csv",
             "lines.csv",

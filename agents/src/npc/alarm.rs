@@ -42,6 +42,10 @@ impl Npc {
         let Some(errand) = self.errand.take() else { return };
         cx.cancel(Wait::Errand);
         cx.order(Order::Speed(self.routine.1));
-        if self.is_resting() { self.carry_on(cx) } else { self.resume_routine(errand.from, cx) }
+        if self.is_resting() || self.pursuing().is_some() {
+            self.carry_on(cx)
+        } else {
+            self.resume_routine(errand.from, cx)
+        }
     }
 }

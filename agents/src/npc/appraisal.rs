@@ -37,7 +37,7 @@ impl Npc {
         let (book, fact) = (&*cx.rules().book, &belief.fact);
         let deed = fact.story.deed();
         if deed.is_none() && !book.triggers.iter().any(|trigger| is_cued(&trigger.cue, fact)) {
-            return;
+            return self.raise_for(belief, cx);
         }
         let occasion = deed.and_then(|deed| book.verb(deed)).map_or(0, |verb| verb.occasion);
         let old = self.psyche.as_mut().and_then(|psyche| psyche.ledger.take(fact, occasion));
@@ -98,6 +98,9 @@ impl Npc {
             );
         }
         self.apply(changes, cx);
+        if old.is_none() || has_changed {
+            self.raise_for(belief, cx);
+        }
     }
 
     fn care(&self, belief: &Belief, cx: &Cx<'_>) -> f32 {
@@ -156,7 +159,7 @@ impl Npc {
     }
 }
 
-fn is_cued(cue: &Cue, fact: &Fact) -> bool {
+pub(super) fn is_cued(cue: &Cue, fact: &Fact) -> bool {
     let Cue::Belief { verbs, events } = cue else { return false };
     fact.story.deed().is_some_and(|deed| verbs.contains(&deed.verb))
         || fact.story.event().is_some_and(|event| events.contains(&event))

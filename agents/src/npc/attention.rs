@@ -26,7 +26,8 @@ impl Npc {
     /// Brings the body in line with the mind, and sets a timer for the next change.
     pub(super) fn attend(&mut self, cx: &mut Cx<'_>) {
         let (now, rules) = (cx.now(), cx.rules());
-        let free = !self.conversation.as_ref().is_some_and(|conversation| conversation.has_begun);
+        let free = self.is_sociable(&rules.book)
+            && !self.conversation.as_ref().is_some_and(|conversation| conversation.has_begun);
         let at_ease = free && self.errand.is_none();
         let listens_from = if at_ease { self.rested.max(self.cooperativeness.full) } else { Tick::NEVER };
         let has_news = rules.talk.weights.news > 0.0 && self.memory.has_news(now, rules.fading);
@@ -37,7 +38,10 @@ impl Npc {
         };
         let speaks_from = has_words_from.max(self.rested).max(self.assertiveness.full);
 
-        let look = looks::NPC.with(looks::GUARDIAN, self.guardian).with(looks::FREE, free);
+        let look = looks::NPC
+            .with(looks::GUARDIAN, self.guardian)
+            .with(looks::FREE, free)
+            .with(looks::HIDDEN, self.is_hidden());
         let is_open =
             listens_from <= now || self.conversation.as_ref().is_some_and(|talk| talk.has_room(&rules.talk));
         let look = look.with(looks::OPEN, is_open).with(looks::showing(self.appearance), true);

@@ -9,6 +9,9 @@ use crate::{Rules, counted};
 
 impl Npc {
     pub(super) fn count_state(&self, rules: &Rules, now: Tick, tally: &mut Tally) {
+        if self.condition() == super::Condition::Dead {
+            return;
+        }
         tally.add(counted::OPEN, self.conversation.as_ref().is_some_and(Conversation::is_own).into());
         self.count_beliefs(rules, now, tally);
         let mut ranks = [0; counted::TIES.len()];

@@ -142,6 +142,8 @@ impl Npc {
                 return Some((Cue::Bond(bond), Some(other)));
             }
             Change::Rest(ticks) => self.rest(ticks, cx),
+            Change::Fall(faint) => self.strike_down(faint, cx),
+            Change::Pursue(goal, them) => self.raise_named(goal, them, cx),
             Change::Tally(counter) => cx.count(counter),
         }
         None

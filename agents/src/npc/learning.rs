@@ -2,19 +2,26 @@
 
 use std::sync::Arc;
 
-use townsfolk_runtime::{NpcId, Point, Serial};
+use townsfolk_runtime::{NpcId, Serial};
 
 use super::{Cx, Npc};
-use crate::{Basis, Belief, Credence, Fact, Herald, Keeping, Kept, Outcome, Scene, Telling, counted};
-
-/// A distance is held to 1/16,384 of a unit and a sight radius as an `f32`; the edge is in view.
-const EDGE: f64 = 1e-3;
+use crate::{Basis, Belief, Credence, Deed, Fact, Herald, Keeping, Kept, Outcome, Story, Telling, counted};
 
 /// How a fact reached an NPC.
 #[derive(Clone, Copy)]
 pub(super) enum Source {
     Seen,
     Told { speaker: NpcId, hops: u8, witness: NpcId, conversation: Option<Serial> },
+}
+
+/// A deed as news, with its verb's tags.
+pub(super) fn news_of(deed: Deed, cx: &mut Cx<'_>) -> Option<Fact> {
+    let (rules, id) = (cx.rules(), cx.serial());
+    let verb = rules.book.verb(&deed)?;
+    Some(Fact {
+        keeping: verb.keeping,
+        ..Fact::plain(id, Story::Deed(deed), verb.tags.clone(), cx.now(), rules.talk.chat)
+    })
 }
 
 /// Counts the memories that were full, and tells whether the belief was kept.
@@ -37,20 +44,6 @@ impl Npc {
             self.feign(fact, cx);
         } else {
             self.learn(fact, Source::Seen, cx);
-        }
-    }
-
-    pub(super) fn witness(&mut self, scene: &Scene, at: Point, here: Point, cx: &mut Cx<'_>) {
-        let (distance, range) =
-            (cx.space().distance(here, at), f64::from(self.sight.unwrap_or(scene.visible)));
-        let took_part = scene.fact.exchange().is_some_and(|deed| deed.subject.who == Some(cx.id()));
-        if distance > range + EDGE || took_part {
-            return;
-        }
-        let is_clear = distance <= range * f64::from(scene.clear) + EDGE;
-        let fact = if is_clear { scene.fact.clone() } else { self.glimpse(&scene.fact, cx) };
-        if self.learn(fact.clone(), Source::Seen, cx) == Outcome::New {
-            self.raise_alarm(scene, &fact, here, cx);
         }
     }
 

@@ -5,6 +5,7 @@ mod alarm;
 mod appraisal;
 mod attention;
 mod census;
+mod conduct;
 mod conversation;
 mod dealings;
 mod effects;
@@ -17,6 +18,7 @@ mod negotiation;
 mod outing;
 mod regard;
 mod ruling;
+mod sensing;
 mod turn;
 
 use serde::{Deserialize, Serialize};
@@ -25,10 +27,14 @@ use townsfolk_runtime::{Agent, Context, Gait, Input, NpcId, Point, Serial, Tally
 
 use self::alarm::Errand;
 use self::attention::Shown;
+use self::conduct::Agenda;
+pub use self::conduct::Condition;
 use self::conversation::{Conversation, Ending};
+use self::learning::news_of;
 use self::moves::Business;
 use self::outing::Outing;
 use crate::rulebook::Scope;
+use crate::senses::Vantage;
 use crate::willingness::Willingness;
 use crate::{
     Belief, Interests, Letter, Memory, Nature, PlaceId, Psyche, Reasoning, Rules, Stance, Subject, Ties,
@@ -55,8 +61,16 @@ pub struct Character {
     pub leaves: Tick,
     /// The gait and speed that its body starts with, and goes back to after an errand.
     pub routine: (Gait, f32),
-    /// Where it starts, and comes back to from a hangout.
+    /// Where it starts.
+    pub at: Point,
+    /// Where it lives, and comes back to from a hangout.
     pub home: Point,
+    /// Where it works.
+    pub work: Option<Point>,
+    /// The ties that it has from before the run.
+    pub old_ties: Vec<(NpcId, f32)>,
+    /// What it remembers from before the run.
+    pub memories: Vec<std::sync::Arc<crate::Fact>>,
     /// The chance that it goes to a hangout on any day.
     pub outings: f32,
     /// Its visible traits, as [`crate::Observation::appearance`] numbers them.
@@ -82,7 +96,11 @@ impl Default for Character {
             guardian: false,
             leaves: Tick::NEVER,
             routine: (Gait::Stand, 1.0),
+            at: Point::default(),
             home: Point::default(),
+            work: None,
+            old_ties: Vec::new(),
+            memories: Vec::new(),
             outings: 1.0,
             appearance: 0,
             stances: Vec::new(),
@@ -112,6 +130,14 @@ pub enum Wait {
     Post,
     /// For the trigger of this number, which fires at intervals.
     Trigger(u16),
+    /// For the time to think again about its goals.
+    Review,
+    /// For the next moment in a step of its plan.
+    Step,
+    /// For the chance to take up a goal that has been raised.
+    Settle,
+    /// For the end of a faint, or for the next showing of its body.
+    Body,
 }
 
 /// A person of the town, with private beliefs and ties.
@@ -122,6 +148,8 @@ pub struct Npc {
     ties: Ties,
     /// `None` in a world with no rulebook.
     psyche: Option<Box<Psyche>>,
+    /// `None` until it has goals or cues, faints or dies.
+    agenda: Option<Box<Agenda>>,
     has_topics: bool,
     appearance: u32,
     outing: Outing,
@@ -158,11 +186,35 @@ impl Npc {
                 memory.keep_long(Belief::opinion(topic, stance, Tick(0), id, 0), usize::MAX, rules.fading);
             }
         }
+        let (has_topics, mut ties) =
+            (rules.talk.weights.topic > 0.0 && !memory.beliefs().is_empty(), Ties::default());
+        for fact in character.memories {
+            let (keeping, witness) =
+                (fact.keeping, fact.story.deed().and_then(|deed| deed.object.who).unwrap_or(id));
+            let belief = Belief::new(
+                fact.clone(),
+                interests.appeal(&fact.tags),
+                Tick(0),
+                witness,
+                (witness != id).into(),
+            );
+            let belief =
+                belief.attested(witness, if witness == id { rules.hearsay.seen } else { rules.hearsay.told });
+            match rules.long_term.filter(|_| keeping != crate::Keeping::Passing) {
+                Some(long_term) => memory.keep_long(belief, long_term.size, rules.fading),
+                None => memory.keep(belief, rules.fading),
+            };
+        }
+        for &(other, level) in character.old_ties.iter().filter(|_| rules.ties.size > 0) {
+            ties.shift(other, level, PlaceId::NONE, Tick(0), &rules.ties);
+        }
+        let conduct = &rules.book.conduct;
         Self {
             conversation: None,
-            has_topics: rules.talk.weights.topic > 0.0 && !memory.beliefs().is_empty(),
+            has_topics,
             memory,
-            ties: Ties::default(),
+            ties,
+            agenda: (!conduct.goals.is_empty()).then(|| Agenda::new(character.at, character.work).into()),
             psyche: rules.book.is_on().then(|| Box::new(Psyche::new(id, character.nature, &rules.book))),
             appearance,
             outing: Outing::new(character.home, character.outings),
@@ -190,7 +242,9 @@ impl Npc {
         }
         self.open_shop(cx);
         self.plan_outing(cx);
+        self.note_start(cx);
         self.open_book(cx);
+        self.open_agenda(cx);
     }
 
     /// What its rules can see now, unless the world has none.
@@ -218,6 +272,11 @@ impl Npc {
         self.appearance
     }
 
+    /// Whether witnesses run to it.
+    pub fn is_guardian(&self) -> bool {
+        self.guardian
+    }
+
     /// What it thinks of others.
     pub fn ties(&self) -> &Ties {
         &self.ties
@@ -236,22 +295,35 @@ impl Npc {
 
 impl Agent for Npc {
     const KIND: &'static str = "npc";
-    const VERSION: u32 = 2;
+    const VERSION: u32 = 3;
     type Letter = Letter;
     type Timer = Wait;
     type Rules = Rules;
 
     fn handle(&mut self, input: Input<'_, Self>, cx: &mut Cx<'_>) {
+        let condition = self.condition();
         match input {
+            Input::Timer(Wait::Body) => self.body_is_due(cx),
+            _ if condition == Condition::Dead => {}
             Input::Start => self.start(cx),
-            Input::Arrived(_) => self.outing.arrive(),
+            Input::Arrived(at) => self.arrive(at, cx),
+            Input::Stuck(impasse) => self.be_stuck(impasse, cx),
+            Input::Survey { id, found } => self.take_survey(id, found, cx),
+            Input::Timer(Wait::Review) => self.review(cx),
+            Input::Timer(Wait::Step) => self.step_is_due(cx),
+            Input::Letter { from, letter: Letter::Deal(dealing) }
+            | Input::Signal { from, letter: Letter::Deal(dealing), .. } => {
+                self.deal(from, *dealing, cx);
+            }
+            Input::Signal { letter: Letter::News(_) | Letter::Overheard(_), .. }
+                if condition != Condition::Awake => {}
             Input::Timer(Wait::Outing) => self.go_on_with_outing(cx),
             Input::Contacts(others) => self.approach(others, cx),
             Input::Letter { from, letter: Letter::Talk(talk) } => self.hear(from, talk, cx),
             Input::Letter { from, letter: Letter::News(fact) } => self.hear_news(from, fact, cx),
             Input::Signal { from, letter: Letter::News(fact), .. } => self.hear_news(from, fact, cx),
-            Input::Signal { at, here, letter: Letter::Scene(scene), .. } => {
-                self.witness(&scene, at, here, cx)
+            Input::Signal { at, here, facing, letter: Letter::Scene(scene), .. } => {
+                self.witness(&scene, &Vantage { at, here, facing, space: cx.space(), map: cx.map() }, cx)
             }
             Input::Signal { from, letter: Letter::Overheard(aside), .. } => self.eavesdrop(from, &aside, cx),
             Input::Letter { from, letter: Letter::Post(post) } => self.take_post(from, *post, cx),
@@ -267,7 +339,11 @@ impl Agent for Npc {
             }
             _ => {}
         }
-        self.attend(cx);
+        self.settle(cx);
+        self.animate(cx);
+        if self.condition() != Condition::Dead {
+            self.attend(cx);
+        }
     }
 
     fn census(&self, rules: &Rules, now: Tick, tally: &mut Tally) {
@@ -278,6 +354,7 @@ impl Agent for Npc {
     fn prefetch(&self) {
         prefetch(self.memory.beliefs());
         self.ties.prefetch();
+        self.agenda.as_deref().into_iter().for_each(prefetch);
         self.psyche.iter().for_each(|psyche| psyche.prefetch());
     }
 

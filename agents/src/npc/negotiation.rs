@@ -16,7 +16,10 @@ fn precedence(id: Serial, is_urgent: bool) -> (bool, u64, Serial) {
 impl Npc {
     /// Proposes to one of those it has met.
     pub(super) fn approach(&mut self, others: &[Contact], cx: &mut Cx<'_>) {
-        if self.conversation.is_some() || (self.errand.is_none() && cx.now() < self.rested) {
+        if self.conversation.is_some()
+            || (self.errand.is_none() && cx.now() < self.rested)
+            || !self.is_sociable(&cx.rules().book)
+        {
             return;
         }
         let other = match self.errand {
@@ -77,7 +80,9 @@ impl Npc {
             let _span = span(own.id, cx);
             self.end(Ending::Declined(Reason::Crossed), cx);
         }
-        let reason = if !bid.urgent && self.refuses(proposer, cx) {
+        let reason = if !self.is_sociable(&cx.rules().book) {
+            Reason::Busy
+        } else if !bid.urgent && self.refuses(proposer, cx) {
             cx.count(counted::REFUSALS);
             self.last = Some(id);
             self.remark(Act::Refuse, proposer, cx).within(id).record(cx);

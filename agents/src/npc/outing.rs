@@ -1,18 +1,16 @@
 //! Each day an NPC may spend some hours at a hangout. Its ties steer which, and that is what makes
 //! communities: the regulars of a place, whom nothing assigned there.
 
-use std::f32::consts::TAU;
-
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 use townsfolk_runtime::{Gait, Order, Point, Tick};
 
 use super::ruling::Terms;
-use super::{Cx, Npc, Wait};
+use super::{Condition, Cx, Npc, Wait};
 use crate::reasoning::phrase;
 use crate::rulebook::{Cue, Given};
 use crate::topics::roulette;
-use crate::{PlaceId, Reasoning, Weighed, counted};
+use crate::{PlaceId, Reasoning, Shape, Weighed, counted};
 
 /// NPCs set out over the first this much of the hours, and not all in one tick.
 const STAGGER: f64 = 0.1;
@@ -36,6 +34,11 @@ impl Outing {
         self.has_arrived = true;
     }
 
+    /// Whether it has yet to arrive, if it is out.
+    pub fn is_on_its_way(&self) -> Option<bool> {
+        (self.place != PlaceId::NONE).then_some(!self.has_arrived)
+    }
+
     /// The hangout that it is in.
     pub fn here(&self) -> PlaceId {
         if self.has_arrived { self.place } else { PlaceId::NONE }
@@ -50,10 +53,24 @@ impl Npc {
             return;
         }
         let [from, until] = hangouts.hours;
-        let dawn = Tick(cx.now().since(Tick(from)).div_ceil(hangouts.day).saturating_mul(hangouts.day));
+        let (time, opens) = (cx.now().after(cx.rules().book.opens), cx.rules().book.opens);
+        // A run that opens within the hours sends NPCs out at once.
+        let is_open = cx.now() == Tick(0) && time.0 < until;
+        let dawn = if is_open {
+            Tick(0)
+        } else {
+            Tick(time.since(Tick(from)).div_ceil(hangouts.day).saturating_mul(hangouts.day))
+        };
+        let at = |time: u32| {
+            if dawn.after(time) == Tick::NEVER {
+                Tick::NEVER
+            } else {
+                Tick(dawn.after(time).since(Tick(opens)))
+            }
+        };
         let delay = (f64::from(until - from) * STAGGER * cx.rng().random::<f64>()) as u32;
-        self.outing.until = dawn.after(until);
-        cx.wake_at(Wait::Outing, dawn.after(from).after(delay));
+        self.outing.until = at(until);
+        cx.wake_at(Wait::Outing, at(from).after(delay));
     }
 
     pub(super) fn go_on_with_outing(&mut self, cx: &mut Cx<'_>) {
@@ -62,7 +79,7 @@ impl Npc {
             (self.outing.place, self.outing.has_arrived) = (self.choose_hangout(cx), false);
             cx.count(counted::OUTINGS);
         }
-        let Some((centre, radius)) = hangouts.get(self.outing.place).filter(|_| !is_over) else {
+        let Some((centre, radius)) = self.hangout(self.outing.place, cx).filter(|_| !is_over) else {
             if std::mem::replace(&mut self.outing.place, PlaceId::NONE) != PlaceId::NONE
                 && self.is_at_liberty()
             {
@@ -71,20 +88,26 @@ impl Npc {
             return self.plan_outing(cx);
         };
         if self.is_at_liberty() {
-            let (distance, (sin, cos)) =
-                (radius * cx.rng().random::<f64>().sqrt(), libm::sincosf(cx.rng().random::<f32>() * TAU));
-            let spot =
-                Point::new(centre.x() + distance * f64::from(cos), centre.y() + distance * f64::from(sin));
+            let spot = Shape::Disc(radius).spot(centre, self.outing.home, cx.map(), cx.rng());
             cx.order(Order::Gait(Gait::GoTo(spot)));
         }
         cx.wake_at(Wait::Outing, cx.now().after(hangouts.mingle).min(self.outing.until));
     }
 
+    /// The centre and the radius of a hangout in its own district.
+    fn hangout(&self, place: PlaceId, cx: &Cx<'_>) -> Option<(Point, f64)> {
+        let (districts, (centre, radius)) = (&cx.rules().atlas.districts, cx.rules().hangouts.get(place)?);
+        Some((districts.copy(centre, districts.of(self.outing.home)), radius))
+    }
+
     /// Each hangout near home weighs 1, and more by the square of the friendship last seen there.
     fn choose_hangout(&self, cx: &mut Cx<'_>) -> PlaceId {
         let rules = cx.rules();
-        let places = rules.hangouts.near(self.outing.home, rules.hangouts.choices);
-        let weighed = || places.iter().map(|&place| (place, rules.hangouts.get(place).unwrap_or_default().0));
+        let places =
+            rules.hangouts.near(rules.atlas.districts.original(self.outing.home), rules.hangouts.choices);
+        let centres: Vec<Point> =
+            places.iter().map(|&place| self.hangout(place, cx).unwrap_or_default().0).collect();
+        let weighed = || places.iter().copied().zip(centres.iter().copied());
         let weights: Vec<f32> = weighed().map(|(place, at)| self.draw_of(place, at, cx, &mut None)).collect();
         let chosen = roulette(weights.iter().copied(), cx.rng()).map_or(PlaceId::NONE, |at| places[at]);
         self.explain(cx, |cx| {
@@ -118,6 +141,8 @@ impl Npc {
     /// Whether nothing has taken it from its own ways.
     fn is_at_liberty(&self) -> bool {
         self.errand.is_none()
+            && self.pursuing().is_none()
+            && self.condition() == Condition::Awake
             && !self.is_resting()
             && !self.conversation.as_ref().is_some_and(|talk| talk.has_walked)
     }
@@ -144,8 +169,9 @@ impl Npc {
 
     /// Goes back to what it should be doing, wherever it has got to.
     pub(super) fn carry_on(&mut self, cx: &mut Cx<'_>) {
+        let has_step = self.resume_step(cx);
         match self.outing.place {
-            _ if self.errand.is_some() => {}
+            _ if has_step || self.errand.is_some() => {}
             _ if self.is_resting() => cx.order(Order::Gait(Gait::GoTo(self.outing.home))),
             PlaceId::NONE => self.resume_routine(self.outing.home, cx),
             _ => cx.wake_at(Wait::Outing, cx.now()),
@@ -154,7 +180,11 @@ impl Npc {
 
     /// Takes up its own gait again, from the point at which it left it.
     pub(super) fn resume_routine(&self, from: Point, cx: &mut Cx<'_>) {
-        let gait = match &self.routine.0 {
+        cx.order(Order::Gait(self.routine_from(from, cx)));
+    }
+
+    pub(super) fn routine_from(&self, from: Point, cx: &Cx<'_>) -> Gait {
+        match &self.routine.0 {
             Gait::Stand => Gait::GoTo(from),
             Gait::Patrol { route, .. } => {
                 let distance = |stop: usize| cx.space().distance(from, route[stop]);
@@ -162,7 +192,6 @@ impl Npc {
                 Gait::Patrol { route: route.clone(), next: nearest.unwrap_or(0) as u32 }
             }
             gait => gait.clone(),
-        };
-        cx.order(Order::Gait(gait));
+        }
     }
 }

@@ -140,12 +140,6 @@ impl Psyche {
         self.tie_beliefs.get(TieBelief::new(ends, bond, book), book, now)
     }
 
-    /// One meter of a reputation.
-    #[inline]
-    pub fn meter(&self, of: Repute, meter: Meter, book: &Rulebook, now: Tick) -> f32 {
-        self.reputations.get(Standing(of, meter), book, now).unwrap_or(0.0)
-    }
-
     /// The like and the hate meter of someone, with those of their group added.
     #[inline]
     pub fn reputation(&self, party: Party, book: &Rulebook, now: Tick) -> [f32; 2] {

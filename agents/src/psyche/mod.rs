@@ -62,6 +62,8 @@ pub struct Psyche {
     pub(crate) ready: Tick,
     pub(crate) is_resting: bool,
     pub(crate) opening: Option<u32>,
+    /// The place in which it started or last ended a walk, unless a plan has since sent it off.
+    pub(crate) place: Option<u16>,
     feelings: Meters<Feeling>,
     tie_beliefs: Meters<TieBelief>,
     reputations: Meters<Standing>,

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use townsfolk_runtime::NpcId;
 
-use super::{Expr, Facet, Reads, Rule, Scope, Thing, Who};
+use super::{Expr, Facet, Reads, Role, Rule, Scope, Thing, Who};
 use crate::{Meter, Repute};
 
 /// What a statement can set.
@@ -36,6 +36,12 @@ pub enum Action {
     End(u8, Who),
     /// Goes home for so many seconds.
     Rest,
+    /// Is unconscious for so many seconds.
+    Faint,
+    /// Dies.
+    Die,
+    /// Raises the goal of this number.
+    Pursue(u16),
     /// Adds 1 to the counter of this name.
     Tally(String),
 }
@@ -130,6 +136,9 @@ pub(crate) enum Change<'a> {
     Make(u16, u64),
     End(u8, NpcId),
     Rest(u32),
+    /// Faints for so many ticks, or else dies.
+    Fall(Option<u32>),
+    Pursue(u16, Option<NpcId>),
     Tally(&'a str),
 }
 
@@ -151,14 +160,12 @@ impl Scope<'_> {
             Action::Use(thing) => Change::Use(self.item(thing)?, value as u64),
             Action::Make(thing) => Change::Make(self.item(thing)?, value as u64),
             Action::End(bond, with) => Change::End(bond, other(with)?),
-            Action::Rest => Change::Rest(self.ticks(value)),
+            Action::Rest => Change::Rest(self.book.ticks(value)),
+            Action::Faint => Change::Fall(Some(self.book.ticks(value))),
+            Action::Die => Change::Fall(None),
+            Action::Pursue(goal) => Change::Pursue(goal, other(Who::Role(Role::Them))),
             Action::Tally(ref counter) => Change::Tally(counter),
         })
-    }
-
-    /// The ticks in so many seconds.
-    pub(crate) fn ticks(&self, seconds: f32) -> u32 {
-        (f64::from(seconds) / self.book.tick_seconds).round() as u32
     }
 
     fn adjust(&self, target: &Target, adjust: Adjust) -> Option<Change<'static>> {

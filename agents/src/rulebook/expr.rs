@@ -59,6 +59,16 @@ pub enum Given {
     Shrugs,
     /// The seconds since the last of them with anyone.
     Lull,
+    /// Whether the NPC won its last contest.
+    Won,
+    /// Whether the one whom it last chased or struck is dead.
+    Slain,
+    /// Whether it is hiding.
+    Hidden,
+    /// Whether witnesses run to it.
+    Guardian,
+    /// The power of an action.
+    Power,
     /// The like meter of the one who is faced, with that of their group.
     Like,
     /// The same for hate.
@@ -117,6 +127,8 @@ pub enum Op {
     Over,
     /// The absolute difference.
     Distance,
+    /// For a draw from 0 up to 1, the roll of a die with so many sides.
+    Roll,
     Min,
     Max,
     Less,
@@ -189,6 +201,10 @@ pub enum Expr {
     Time,
     /// The hour of the day, from 0 up to 24.
     Hour,
+    /// The light where the NPC is.
+    Light,
+    /// The value for the place that the NPC is in, or 0 in none.
+    ByPlace(Box<[f32]>),
     /// A bond from one to another: the NPC's own, or what it believes.
     Bond(u8, Box<[Who; 2]>),
     /// The goal in a slot, unless none is set there.

@@ -16,7 +16,9 @@ impl Scope<'_> {
         match *expr {
             Expr::Random(site) => self.random(site),
             Expr::Time => self.seconds(self.now.0),
-            Expr::Hour => (self.now.0 % book.day.max(1)) as f32 / book.day.max(1) as f32 * 24.0,
+            Expr::Hour => book.hour(self.now),
+            Expr::Light => self.rules.light(self.psyche.place, self.now),
+            Expr::ByPlace(ref values) => self.psyche.place.map_or(0.0, |place| values[usize::from(place)]),
             Expr::Bond(bond, ref ends) => self.bond(bond, who(ends[0]), who(ends[1])),
             Expr::Goal(bond, ref toward) => {
                 let set = who(toward.0)

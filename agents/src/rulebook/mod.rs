@@ -3,6 +3,7 @@
 //! The scenario crate compiles the rule language to these types. Every number in them must refer to
 //! something in the same [`Rulebook`].
 
+mod conduct;
 mod declared;
 mod effect;
 mod exchange;
@@ -12,8 +13,11 @@ mod scope;
 
 use std::ops::RangeInclusive;
 
-use townsfolk_runtime::NpcId;
+use townsfolk_runtime::{NpcId, Tick};
 
+pub use self::conduct::{
+    Activity, Animation, Conduct, Doing, Goal, Object, Owner, Plan, State, Step, Upshot, Whither,
+};
 pub use self::declared::{Bond, Degree, Digit, Gauge, Item, Sort, Status, Verb};
 pub use self::effect::{Action, Cue, Effects, Statement, Target, Trigger};
 pub(crate) use self::effect::{Adjust, Change};
@@ -97,6 +101,10 @@ pub struct Rulebook {
     pub tick_seconds: f64,
     /// The length of a day.
     pub day: u32,
+    /// How far into a day the run starts.
+    pub opens: u32,
+    /// Goals, actions and objects.
+    pub conduct: Conduct,
     /// A frame as it is for a stranger. [`Rulebook::close`] makes it.
     blank: Vec<f32>,
 }
@@ -126,6 +134,20 @@ impl Rulebook {
     /// Whether NPCs have anything to keep for it.
     pub fn is_on(&self) -> bool {
         !self.blank.is_empty()
+    }
+
+    pub(crate) fn time_of_day(&self, now: Tick) -> u32 {
+        ((u64::from(now.0) + u64::from(self.opens)) % u64::from(self.day.max(1))) as u32
+    }
+
+    /// The hour of the day, from 0 up to 24.
+    pub fn hour(&self, now: Tick) -> f32 {
+        self.time_of_day(now) as f32 / self.day.max(1) as f32 * 24.0
+    }
+
+    /// The ticks in so many seconds.
+    pub(crate) fn ticks(&self, seconds: f32) -> u32 {
+        (f64::from(seconds) / self.tick_seconds).round() as u32
     }
 
     /// Where a frame has a bond toward the one who is faced.

@@ -46,6 +46,8 @@ impl Op {
             Self::Min if right < left => right,
             Self::Max if right > left => right,
             Self::Min | Self::Max => left,
+            Self::Roll if right < 1.0 => 0.0,
+            Self::Roll => (left * right.floor()).floor().min(right.floor() - 1.0) + 1.0,
             Self::Less => (left < right).into(),
             Self::AtMost => (left <= right).into(),
             Self::Equal => (left == right).into(),
@@ -75,6 +77,7 @@ impl Npc {
             nonce: 0,
         };
         psyche.drift(&mut scope.frame[book.blank.len()..], book, now);
+        scope.give(Given::Guardian, self.is_guardian());
         scope.cast(Role::Me, book.party(me, self.appearance()));
         Some(scope)
     }
@@ -146,7 +149,7 @@ impl Scope<'_> {
     }
 
     #[inline]
-    pub(super) fn party(&self, who: Who) -> Party {
+    pub(crate) fn party(&self, who: Who) -> Party {
         match who {
             Who::Role(role) => self.parties[role as usize].get(),
             Who::Named(party) => party,
@@ -178,7 +181,7 @@ impl Scope<'_> {
 
     /// The commonest leaves need no call.
     #[inline(always)]
-    pub(super) fn value(&self, expr: &Expr) -> f32 {
+    pub(crate) fn value(&self, expr: &Expr) -> f32 {
         match *expr {
             Expr::Number(number) => number,
             Expr::Slot(slot) => self.frame[usize::from(slot)],

@@ -42,7 +42,7 @@ pub(crate) struct Broker {
 
 impl Broker {
     pub fn new(blueprint: Arc<Blueprint>, layout: Layout, number: usize) -> Self {
-        let mut region = Region::new(blueprint.physics, layout.regions, number);
+        let mut region = Region::new(blueprint.physics.clone(), layout.regions, number);
         region.pave(blueprint.junctions.clone());
         if number < layout.regions {
             // A little over an even share, for those who stray in and for the ghosts of the border.
@@ -80,8 +80,8 @@ impl Broker {
             return frontiers[0].calls.append(&mut self.calls);
         }
         let layout = &self.layout;
-        self.region.step(tick.0, |id, at| {
-            percepts(dispatches, layout, id.into()).notices.push((id.into(), Notice::Arrived(at)));
+        self.region.step(tick.0, |id, end| {
+            percepts(dispatches, layout, id.into()).notices.push((id.into(), Notice::WalkEnded(end)));
         });
         let leaders = self.region.leaders();
         self.region.export(frontiers, |id, region| {
@@ -130,28 +130,34 @@ impl Broker {
         let mut notify =
             |to: NpcId, notice: Notice| percepts(dispatches, &self.layout, to).notices.push((to, notice));
         match &call.ask {
-            Ask::Signal(letter) => self.reach(call, tick, |body| {
-                notify(body.id.into(), Notice::Signal { id, at, here: body.at, letter: letter.clone() });
+            Ask::Signal(letter) => self.reach(call, tick, |body, facing| {
+                notify(
+                    body.id.into(),
+                    Notice::Signal { id, at, here: body.at, facing, letter: letter.clone() },
+                );
             }),
             Ask::Nearest(limit) => {
                 let (space, mut found) = (self.blueprint.setting.space, Vec::new());
-                self.reach(call, tick, |body| found.push((space.distance(at, body.at), body.into())));
+                self.reach(call, tick, |body, _| found.push((space.distance(at, body.at), body.into())));
                 notify(id.creator, Notice::Survey { id, nearest: Nearest::new(found, *limit as usize) });
             }
         }
     }
 
     /// Visits each body here that a call reaches.
-    fn reach(&self, call: &Call, tick: Tick, mut visit: impl FnMut(Neighbour)) {
-        let visit = |body: Neighbour| {
-            if body.id != call.id.creator.into() {
-                visit(body);
+    fn reach(&self, call: &Call, tick: Tick, mut visit: impl FnMut(Neighbour, [f32; 2])) {
+        let walls = self.blueprint.setting.map.as_ref().filter(|_| !call.area.through_walls);
+        let mut visit = |body: Neighbour, facing: [f32; 2]| {
+            if body.id != call.id.creator.into()
+                && walls.is_none_or(|map| map.is_clear(centre(call), body.at))
+            {
+                visit(body, facing);
             }
         };
         match &self.blueprint.network {
             Some(network) => replay::company(network, &self.region, tick, call.id.creator, call.area.filter)
                 .into_iter()
-                .for_each(visit),
+                .for_each(|body| visit(body, [1.0, 0.0])),
             None => self.region.within(centre(call), call.area.radius, call.area.filter, visit),
         }
     }

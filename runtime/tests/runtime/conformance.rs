@@ -102,7 +102,7 @@ fn a_signal_and_a_survey_reach_across_regions(host: Host) {
             cx.survey(Area::here(40.0), 4);
             cx.survey(Area::around(Point::new(80.0, 80.0), 1.0), 4);
         }
-        Input::Signal { from, at, here, letter } => {
+        Input::Signal { from, at, here, letter, .. } => {
             cx.record(format!("{letter} from {} at {at:?}, seen from {here:?}", from.index()));
         }
         Input::Survey { found, .. } => cx.record(format!("{:?}", indexes(found))),

@@ -12,7 +12,7 @@ fn meddle(puppet: &mut Puppet, input: Input<'_, Puppet>, cx: &mut Cx<'_>) {
         Input::Letter { from, letter } => format!("{from} {letter}"),
         Input::Timer(timer) => timer.to_string(),
         Input::Arrived(at) => format!("{at:?}"),
-        Input::Signal { from, at, here, letter } => format!("{from} {at:?} {here:?} {letter}"),
+        Input::Signal { from, at, here, letter, .. } => format!("{from} {at:?} {here:?} {letter}"),
         Input::Survey { id, found } => format!("{id} {found:?}"),
         Input::Contacts(others) => format!("{others:?}"),
         _ => String::new(),

@@ -2,12 +2,12 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Value;
 
-use super::key_type;
+use super::rules::Clauses;
 use super::social::Secrecy;
-use super::values::{Chance, Distance, Limit, Name, Names, Place, Span, Weight, refusal};
+use super::values::{Chance, Distance, Limit, Name, Names, Span, Weight};
 use super::weights::ByTag;
+use super::world::Spot;
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, expecting = "a table, written [[event]]")]
@@ -24,10 +24,18 @@ pub(crate) struct EventKeys {
     pub every: Option<Span>,
     /// Makes `every` hold for each so many NPCs, so that a larger town has more such events.
     pub per: Option<Limit>,
-    /// Where it happens: a point, or "anywhere". With neither this nor `to`, it reaches one NPC at random.
-    pub at: Option<Site>,
+    /// Where it happens: a point, the name of a place, or "anywhere". With neither this nor `to`, it reaches one NPC at random.
+    pub at: Option<Spot>,
     /// How far it can be seen, or how near an NPC must step to spring a trap.
     pub radius: Option<Distance>,
+    /// How far it is heard.
+    pub noise: Option<Distance>,
+    /// How far it is smelt.
+    pub smell: Option<Distance>,
+    /// How far it is smelt by the end of `lasts`, if its smell grows or fades.
+    pub last_smell: Option<Distance>,
+    /// Effects on each who is near enough to touch it: once, or twice a second while it lasts.
+    pub touch: Option<Clauses>,
     /// How long it stays in view, like a broken sign: a time, or "forever".
     pub lasts: Option<Span>,
     /// Makes it wait for the first NPC to step within `radius`, and reach that one alone.
@@ -59,23 +67,3 @@ pub(crate) struct EventKeys {
     /// Makes it false. Those who learn of it know that, and tell it as if they had seen it.
     pub lie: bool,
 }
-
-#[derive(Clone, Copy)]
-pub(crate) enum Site {
-    At(Place),
-    Anywhere,
-}
-
-impl TryFrom<Value> for Site {
-    type Error = String;
-
-    fn try_from(value: Value) -> Result<Self, String> {
-        match value.as_str() {
-            Some(text) if text.eq_ignore_ascii_case("anywhere") => Ok(Self::Anywhere),
-            Some(_) => Err(refusal(&value, "a point such as [3, 4], or \"anywhere\"")),
-            None => Place::try_from(value).map(Self::At),
-        }
-    }
-}
-
-key_type!(Site, |generator| { "anyOf": [generator.subschema_for::<Place>(), { "const": "anywhere" }] });

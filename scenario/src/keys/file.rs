@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use townsfolk_runtime::Plan;
 
+use super::conduct::{ActionKeys, BodiesKeys, CueKeys, GoalKeys, GoalsKeys};
 use super::event::EventKeys;
 use super::rules::{
     DeedKeys, ExchangeKeys, ExchangesKeys, GossipKeys, HearsayKeys, ItemKeys, NetworkKeys, NormKeys,
@@ -16,9 +17,10 @@ use super::rules::{
     Parameter, PersonalityKeys, RelationshipKeys, ReputationKeys, StatusKeys, Texts, TriggerKeys,
 };
 use super::social::{
-    HangoutsKeys, JunctionKeys, LineKeys, PlaceKeys, SheetsKeys, TiesKeys, TopicKeys, TopicsKeys, TraitKeys,
+    HangoutsKeys, JunctionKeys, LineKeys, SheetsKeys, TiesKeys, TopicKeys, TopicsKeys, TraitKeys,
 };
-use super::values::{Chance, Count, Distance, Extent, Few, Limit, Names, Pair, Seed, Span, Weight};
+use super::values::{Chance, Count, Distance, Extent, Few, Hour, Limit, Names, Pair, Seed, Span, Weight};
+use super::world::{DoorKeys, MapKeys, ObjectKeys, PastKeys, PlaceKeys, SensesKeys};
 use crate::society::Preset;
 
 /// The version of the scenario format that this release writes.
@@ -52,6 +54,8 @@ pub(crate) struct File {
     pub compare: Option<String>,
     /// The length of a day.
     pub day_length: Span,
+    /// The hour of the day at which a run starts.
+    pub starts_at: Hour,
     /// Where contacts come from.
     pub space: SpaceKeys,
     /// How NPCs remember.
@@ -129,6 +133,31 @@ pub(crate) struct File {
     /// Effects that follow from something: [trigger.pity].
     #[serde(skip_serializing)]
     pub trigger: IndexMap<String, TriggerKeys>,
+    /// A further map, which doors join to the others: [map.cellar].
+    pub map: IndexMap<String, MapKeys>,
+    /// A way between two cells, on one map or two.
+    #[serde(skip_serializing)]
+    pub door: Vec<DoorKeys>,
+    /// Something that NPCs take turns to use.
+    #[serde(skip_serializing)]
+    pub object: Vec<ObjectKeys>,
+    /// How NPCs see and hear.
+    pub senses: SensesKeys,
+    /// What generated NPCs bring from before the run.
+    pub past: PastKeys,
+    /// How NPCs go about their goals.
+    pub goals: GoalsKeys,
+    /// What becomes of the dead.
+    pub bodies: BodiesKeys,
+    /// Something that an NPC may want, with its plans: [goal.sleep].
+    #[serde(skip_serializing)]
+    pub goal: IndexMap<String, GoalKeys>,
+    /// Something that takes time to do, alone or to someone: [action.strike].
+    #[serde(skip_serializing)]
+    pub action: IndexMap<String, ActionKeys>,
+    /// An animation for an engine to play: [cue.walk].
+    #[serde(skip_serializing)]
+    pub cue: IndexMap<String, CueKeys>,
 }
 
 impl Default for File {
@@ -175,6 +204,17 @@ impl Default for File {
             exchange: IndexMap::new(),
             norm: IndexMap::new(),
             trigger: IndexMap::new(),
+            starts_at: Hour(0.0),
+            map: IndexMap::new(),
+            door: Vec::new(),
+            object: Vec::new(),
+            senses: SensesKeys::default(),
+            past: PastKeys::default(),
+            goals: GoalsKeys::default(),
+            bodies: BodiesKeys::default(),
+            goal: IndexMap::new(),
+            action: IndexMap::new(),
+            cue: IndexMap::new(),
         }
     }
 }
@@ -184,6 +224,14 @@ impl Default for File {
 pub(crate) struct SpaceKeys {
     /// Width and height. By default 25 square units for each agent, and room for every point named.
     pub size: Option<Pair<Extent>>,
+    /// A map file whose walls and size the space has: Tiled's .tmx or JSON, or Moving AI's.
+    pub map: Option<String>,
+    /// A map as text: # is a wall, . is open, and a letter or digit names its patch.
+    pub grid: Option<String>,
+    /// The layer of the map that has the walls. By default one named "collision" or "collisions".
+    pub collision: Option<String>,
+    /// Repeats the map, with its places and objects, once for each so many agents.
+    pub district: Option<Limit>,
     /// Whether the space is a torus.
     pub wrap: bool,
     /// Bodies this near each other are in contact.
@@ -208,6 +256,10 @@ impl Default for SpaceKeys {
     fn default() -> Self {
         Self {
             size: None,
+            map: None,
+            grid: None,
+            collision: None,
+            district: None,
             wrap: false,
             contact_radius: Distance(2.56),
             crowd: Limit(32),

@@ -1,5 +1,6 @@
 //! The keys of a scenario, as types. Their doc comments are the descriptions in the JSON Schema.
 
+pub mod conduct;
 pub mod draw;
 pub mod event;
 pub mod file;
@@ -8,6 +9,7 @@ pub mod rules;
 pub mod social;
 pub mod values;
 pub mod weights;
+pub mod world;
 
 /// Reads `$type` with its `TryFrom<toml::Value>`, and describes it by the JSON Schema given.
 ///

@@ -6,8 +6,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::draw::Draw;
-use super::values::{Count, Distance, Name, Place, Weight};
+use super::values::{Count, Distance, Name, Weight};
 use super::weights::Trait;
+use super::world::{Spot, Stops};
 
 #[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -16,22 +17,27 @@ pub(crate) struct Person {
     pub name: Option<Name>,
     /// The kind of agent. By default "npc", or "spreader" when there is a [spread] table.
     pub kind: Option<String>,
-    /// Where it starts. By default at a stop of its patrol, or anywhere in `area`.
-    pub at: Option<Place>,
+    /// Where it starts: a point, or a name. A population is shared out among all that have that name. By
+    /// default at a stop of its patrol, or in `area`, or at home, or anywhere.
+    pub at: Option<Spot>,
     /// Two opposite corners of the rectangle that it starts in. By default the whole space.
-    pub area: Option<[Place; 2]>,
+    pub area: Option<[Spot; 2]>,
+    /// Where it lives. A population is shared out in order among all that have this name. By default where it starts.
+    pub home: Option<Spot>,
+    /// Where it works: in any one of the places that have this name.
+    pub work: Option<Spot>,
     /// Units a second. By default 1.
     pub speed: Option<Draw<Distance>>,
     /// Whether it wanders, stands or walks the streets from junction to junction, if it has no other movement. By default it wanders.
     pub movement: Option<Movement>,
     /// The largest turn of a wanderer in a second, in radians. By default 0.5.
     pub turn: Option<Weight>,
-    /// Points that it walks between, in a loop.
-    pub patrol: Option<Vec<Place>>,
+    /// Points that it walks between, in a loop, or the name of a line on the map.
+    pub patrol: Option<Stops>,
     /// Gives it a patrol of its own, through its start and three random points within this distance.
     pub roam: Option<Draw<Distance>>,
     /// A point that it walks to, and stays at.
-    pub go_to: Option<Place>,
+    pub go_to: Option<Spot>,
     /// The name of an agent that it follows.
     pub follow: Option<Name>,
     /// Labels, which [traits] can make visible and topics can follow. Each is a value, a list to choose from, a table of values with

@@ -171,6 +171,8 @@ pub(crate) struct ItemKeys {
     pub start: Option<Draw<Count>>,
     /// Its cultural tags, for each of which every NPC has a taste.
     pub tags: Names,
+    /// Numbers of any name, such as weight, value, armor or damage, which rules read with `gear` and `load`.
+    pub attributes: IndexMap<String, Amount>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]

@@ -214,18 +214,6 @@ impl Default for HangoutsKeys {
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
-pub(crate) struct PlaceKeys {
-    /// What people call it.
-    pub name: Name,
-    /// Its centre.
-    pub at: Place,
-    /// Its radius. By default that of [hangouts].
-    pub radius: Option<Distance>,
-    /// Whether NPCs spend their evenings there. By default they do.
-    pub hangout: Option<bool>,
-}
-
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Way {

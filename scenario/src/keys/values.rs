@@ -76,6 +76,8 @@ bounded! {
     pub(crate) Amount(f64): "a number", "number", -1e9, 1e9;
     pub(crate) Evidence(f64): "a weight", "number", 0.25, 50.0;
     pub(crate) Level(f64): "a level", "number", -100.0, 100.0;
+    pub(crate) Hour(f64): "an hour", "number", 0.0, 24.0;
+    pub(crate) Degrees(f64): "an angle", "number", 0.0, 360.0;
     pub(crate) Count(u32): "a whole number", "integer", 0.0, 1e8;
     pub(crate) Limit(u32): "a whole number", "integer", 1.0, 1e6;
     pub(crate) Few(u8): "a whole number", "integer", 1.0, 255.0;

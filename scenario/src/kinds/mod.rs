@@ -1,5 +1,6 @@
 //! The kinds of agent that a scenario can use, and how to add one.
 
+mod animal;
 mod npc;
 mod spreader;
 
@@ -10,7 +11,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Table;
-use townsfolk_agents::{Herald, Npc, Spreader};
+use townsfolk_agents::{Animal, Herald, Keeper, Npc, Spreader};
 use townsfolk_runtime::{Agent, Body, KindId, NpcId, Plan, Rng};
 
 pub(crate) use self::npc::NpcKeys;
@@ -24,6 +25,7 @@ use crate::{Problem, Town, placement};
 pub(crate) const NPC: KindId = KindId(0);
 pub(crate) const SPREADER: KindId = KindId(1);
 const HERALD: KindId = KindId(2);
+pub(crate) const KEEPER: KindId = KindId(3);
 
 /// An [`Agent`] that scenarios can ask for, with `kind = "..."` in an `[[npc]]` or a `[[population]]`.
 ///
@@ -95,9 +97,9 @@ pub struct Kinds(Vec<Option<Listed>>);
 impl Default for Kinds {
     fn default() -> Self {
         let mut kinds = Self(Vec::new()).with::<Npc>().with::<Spreader>();
-        // Heralds come from events, so no entry can ask for one.
-        kinds.0.push(None);
-        kinds
+        // Heralds come from events and keepers from objects, so no entry can ask for either.
+        kinds.0.extend([None, None]);
+        kinds.with::<Animal>()
     }
 }
 
@@ -109,7 +111,10 @@ impl Kinds {
     pub fn with<K: Kind>(mut self) -> Self {
         let (name, keys, settings) = (K::KIND, properties::<K::Keys>(), properties::<K::Settings>());
         let is_table = properties::<File>().contains_key(name) || name == "population";
-        assert!(!is_table && name != Herald::KIND && self.id(name).is_none(), "the name `{name}` is taken");
+        assert!(
+            !is_table && ![Herald::KIND, Keeper::KIND].contains(&name) && self.id(name).is_none(),
+            "the name `{name}` is taken"
+        );
         for key in properties::<Person>().keys().chain(properties::<Many>().keys()) {
             assert!(
                 !keys.contains_key(key),
@@ -143,11 +148,15 @@ impl Kinds {
     pub(crate) fn install(&self, plan: &mut Plan, town: &Arc<Town>, settings: &Table) -> Result<(), Fault> {
         for (id, kind) in (0..).map(KindId).zip(&self.0) {
             let Some(kind) = kind else {
-                let (programme, count) = (town.programme(), town.happenings.len() as u32);
-                assert_eq!(
-                    plan.add(programme, count, |index, rules, _| (Herald::new(index, rules), None)),
-                    HERALD
-                );
+                let keepers = town.book.conduct.objects.len() as u32 * town.ground.atlas.districts.count();
+                match id {
+                    HERALD => plan.add(town.programme(), town.happenings.len() as u32, |index, rules, _| {
+                        (Herald::new(index, rules), None)
+                    }),
+                    _ => plan.add::<Keeper>(town.book.clone(), keepers, |index, book, _| {
+                        (Keeper::new(index, book), None)
+                    }),
+                };
                 continue;
             };
             let table = match settings.get(kind.name).filter(|_| !kind.settings.is_empty()) {

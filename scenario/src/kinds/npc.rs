@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use townsfolk_agents::{AlarmRules, Character, Counters, Fading, Interests, LongTerm, MoveWeights};
-use townsfolk_agents::{Nature, Npc, Rules, Subject, Tag, TalkRules, TopicRules};
+use townsfolk_agents::{Nature, Npc, Rules, Senses, Subject, Tag, TalkRules, TopicRules};
 use townsfolk_runtime::Tick;
 
 use crate::keys::rules::Clauses;
 use crate::keys::social::Standing;
 use crate::keys::values::{Amount, Count, Few, Name, Names};
 use crate::keys::weights::ByTag;
+use crate::placement::Settler;
 use crate::society::Mechanism;
 use crate::{Birth, Chance, Distance, Draw, Kind, NoKeys, Problem, Span, Town, Weight};
 
@@ -137,6 +138,12 @@ impl Kind for Npc {
         rules.topics = TopicRules { topics: society.topics.rules(), adoption };
         rules.ties = town.tie_rules();
         rules.starting_ties = society.starting_ties.clone();
+        let senses = &file.senses;
+        let [night, muffle, wakes] = [senses.night, senses.muffle, senses.wakes].map(|share| share.0 as f32);
+        let cone = libm::cos(senses.field_of_view.0.to_radians() / 2.0) as f32;
+        rules.senses =
+            Senses { cone, night, daylight: senses.daylight.get().map(|hour| hour as f32), muffle, wakes };
+        rules.chart(town.ground.atlas.clone());
         rules.hangouts = society.places.rules(town);
         rules.events = town.events.iter().map(|event| Counters::new(&event.name)).collect();
         rules.hearsay = crate::rulebook::hearsay(file);
@@ -155,7 +162,12 @@ impl Kind for Npc {
         let people =
             keys.asks_about.0.iter().filter_map(|name| town.roster.find(&name.0).ok()).map(Subject::Person);
         let has_topics = town.file.has(Mechanism::Topics);
+        let group = town.roster.group(birth.id).expect("every founder is in a group");
+        let (person, settler) = (&group.profile.person, Settler::new(group, birth.id, &town.ground));
+        let (old_ties, memories) = town.past.of(birth.id, town, rng);
         let character = Character {
+            old_ties,
+            memories,
             interests,
             assertiveness: keys.assertiveness.draw(rng) as f32,
             cooperativeness: keys.cooperativeness.draw(rng) as f32,
@@ -167,7 +179,9 @@ impl Kind for Npc {
             guardian: keys.guardian,
             leaves: keys.leaves.map_or(Tick::NEVER, |leaves| leaves.tick(town.clock)),
             routine: (birth.body.gait.clone(), birth.body.speed),
-            home: birth.body.at,
+            at: birth.body.at,
+            home: settler.home(person, rng).unwrap_or(birth.body.at),
+            work: settler.work(person, rng),
             outings: keys.outings.draw(rng) as f32,
             appearance: society.visible.appearance(birth.id, &town.roster),
             stances: if has_topics {

@@ -1,9 +1,9 @@
 //! Functions, and bonds applied to people.
 
 use townsfolk_agents::Meter;
-use townsfolk_agents::rulebook::{Expr, Facet, Fold, Given, Op, Recall, Role, Sort, Who};
+use townsfolk_agents::rulebook::{Expr, Facet, Fold, Given, Op, Recall, Role, Sort, Thing, Who};
 
-use super::algebra::{among, binary, plus, times};
+use super::algebra::{among, binary, not, plus, times};
 use super::syntax::{Ast, parse};
 use super::values::{Compiler, Value, given};
 use super::words::{ACTIONS, FUNCTIONS, name_of};
@@ -132,6 +132,30 @@ impl Compiler<'_> {
                 }
                 (draw, chance) => return Ok(Value::Truth(binary(Op::Less, draw, chance))),
             },
+            "known" => return Ok(Value::Truth(Expr::Same([self.person(first)?; 2].into()))),
+            "roll" => binary(Op::Roll, self.random(), self.number(first)?),
+            "within" => {
+                let (atlas, named) =
+                    (town.atlas(), town.ground.places_called(word).map_err(|problem| first.blame(problem))?);
+                let is_within =
+                    |place: usize| f32::from(named.iter().any(|&outer| atlas.is_within(place as u16, outer)));
+                return Ok(Value::Truth(Expr::ByPlace((0..atlas.places.len()).map(is_within).collect())));
+            }
+            "gear" | "load" => {
+                let items = (0..).zip(town.file.item.values());
+                let having = items.filter_map(|(item, keys)| {
+                    Some((Expr::Stock(Thing::Item(item)), keys.attributes.get(word)?.0 as f32))
+                });
+                let whole = match name {
+                    "load" => having.map(|(count, each)| times(count, each)).reduce(plus),
+                    _ => having
+                        .map(|(count, each)| times(not(not(count)), each))
+                        .reduce(|best, one| binary(Op::Max, best, one)),
+                };
+                let known =
+                    town.file.item.values().flat_map(|keys| keys.attributes.keys()).map(String::as_str);
+                whole.ok_or_else(|| first.blame(Problem::unknown("attribute of an item,", word, known)))?
+            }
             "any" | "count" | "sum" | "most" => return self.search(name, first, call),
             "goal" | "wish" => {
                 let (bond, toward) =

@@ -65,6 +65,8 @@ pub(crate) struct Lexicon {
     /// The slot of the taste for each cultural tag.
     pub tastes: IndexMap<String, u16>,
     pub intentions: IndexSet<String>,
+    /// For each of the book's objects, the entry of `[[object]]` that it is from.
+    pub objects: Vec<usize>,
     /// Whether any effect changes the NPC's own `friendship`.
     pub moves_ties: bool,
 }

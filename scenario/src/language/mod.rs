@@ -4,12 +4,14 @@ mod algebra;
 mod calls;
 mod lexicon;
 mod statements;
+mod steps;
 mod syntax;
 mod tokens;
 mod values;
 mod words;
 
-use townsfolk_agents::rulebook::{Among, Effects, Expr, Op, Role, Rule};
+use indexmap::IndexMap;
+use townsfolk_agents::rulebook::{Among, Effects, Expr, Op, Role, Rule, Step};
 
 pub(crate) use self::algebra::plus;
 pub(crate) use self::lexicon::{Lexicon, Meaning, TraitSource, Values};
@@ -17,10 +19,11 @@ use self::values::Compiler;
 pub(crate) use self::words::Scene;
 use crate::Town;
 use crate::document::{Fault, KeyPath};
-use crate::keys::rules::Clauses;
+use crate::keys::rules::{Clause, Clauses, Texts};
+use crate::keys::values::Amount;
 
 /// The most terms, conditions or effects under one key.
-const MOST_CLAUSES: usize = 256;
+const MOST_CLAUSES: usize = 255;
 
 /// Where a rule stands, which says what it may speak of.
 #[derive(Clone, Copy)]
@@ -99,6 +102,38 @@ impl Lexicon {
     pub fn effects(&mut self, clauses: &Clauses, path: &KeyPath, site: Site<'_>) -> Result<Effects, Fault> {
         let (parts, reads) = self.each(clauses, path, site, |compiler, text| compiler.statement(text))?;
         Ok(Effects { statements: parts.into_iter().filter_map(|part| part.1).collect(), reads })
+    }
+
+    /// The inner product of weights with the NPC's own values of their names.
+    pub fn product(
+        &mut self,
+        weights: &IndexMap<String, Amount>,
+        path: &KeyPath,
+        site: Site<'_>,
+    ) -> Result<Rule, Fault> {
+        let term = |(name, weight): (&String, &Amount)| Clause {
+            step: Some(name.clone()),
+            words: name.clone(),
+            text: format!("{} * {name}", weight.0),
+        };
+        let unplaced = |fault: Fault| Fault { at_key: true, problem: fault.problem.whole(), ..fault };
+        self.score(&Clauses(weights.iter().map(term).collect()), path, site).map_err(unplaced)
+    }
+
+    /// The steps of a plan.
+    pub fn steps(&mut self, texts: &Texts, path: &KeyPath, site: Site<'_>) -> Result<Vec<Step>, Fault> {
+        let clause = |(at, text): (usize, &String)| Clause {
+            step: Some(at.to_string()),
+            words: String::new(),
+            text: text.clone(),
+        };
+        let (steps, _) = self.each(
+            &Clauses(texts.0.iter().enumerate().map(clause).collect()),
+            path,
+            site,
+            |compiler, text| compiler.step(text),
+        )?;
+        Ok(steps.into_iter().map(|step| step.1).collect())
     }
 
     /// Whom an NPC must go through to find all for whom a condition on the third party holds.

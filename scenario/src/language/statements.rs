@@ -15,11 +15,16 @@ use crate::Problem;
 const TALLY: &str = "rules.";
 
 /// Parts what is done from a closing `if` that has no `else`.
-fn guarded<'a, 'b>(ast: &'b Ast<'a>) -> (&'b Ast<'a>, Option<&'b Ast<'a>>) {
+pub(super) fn guarded<'a, 'b>(ast: &'b Ast<'a>) -> (&'b Ast<'a>, Option<&'b Ast<'a>>) {
     match &ast.node {
         Node::If(what, when, None) => (what, Some(when)),
         _ => (ast, None),
     }
+}
+
+/// What is called, and with what. A bare name is called with nothing.
+pub(super) fn call_of<'a, 'b>(ast: &'b Ast<'a>) -> (&'b Ast<'a>, &'b [Ast<'a>]) {
+    if let Node::Call(callee, arguments) = &ast.node { (callee, arguments) } else { (ast, &[]) }
 }
 
 impl Compiler<'_> {
@@ -103,11 +108,7 @@ impl Compiler<'_> {
     }
 
     fn action(&mut self, ast: &Ast<'_>) -> Result<(Action, Expr), Problem> {
-        let (callee, arguments) = if let Node::Call(callee, arguments) = &ast.node {
-            (&**callee, &arguments[..])
-        } else {
-            (ast, &[][..])
-        };
+        let (callee, arguments) = call_of(ast);
         let name = callee.word().unwrap_or_default();
         let Some(form) = ACTIONS.into_iter().find(|&form| name_of(form) == name) else {
             let help = match crate::problem::nearest(name, ACTIONS.map(name_of)) {
@@ -120,7 +121,8 @@ impl Compiler<'_> {
             return Err(ast.refuse("this does nothing", help));
         };
         check_arguments(form, arguments, ast)?;
-        let (first, nothing) = (&arguments[0], Expr::Number(0.0));
+        let nothing = Expr::Number(0.0);
+        let Some(first) = arguments.first() else { return Ok((Action::Die, nothing)) };
         Ok(match name {
             "give" => {
                 (Action::Give(self.thing(&arguments[1])?, self.person(&arguments[2])?), self.count(first)?)
@@ -134,6 +136,13 @@ impl Compiler<'_> {
                 ),
                 nothing,
             ),
+            "faint" => (Action::Faint, self.number(first)?),
+            "pursue" => {
+                let (goals, word) = (&self.site.town.file.goal, first.word().unwrap_or_default());
+                let unknown =
+                    || first.blame(Problem::unknown("goal", word, goals.keys().map(String::as_str)));
+                (Action::Pursue(goals.get_index_of(word).ok_or_else(unknown)? as u16), nothing)
+            }
             "rest" => (Action::Rest, self.number(first)?),
             _ => match first.word() {
                 Some(counter) => (Action::Tally(format!("{TALLY}{counter}")), nothing),

@@ -351,6 +351,10 @@ impl<'a> Compiler<'a> {
             Word::Seen => Value::Truth(not(given(Given::Hops))),
             Word::Time => Value::Number(Expr::Time),
             Word::Hour => Value::Number(Expr::Hour),
+            Word::Light => Value::Number(Expr::Light),
+            Word::Climate(of) => Value::Number(Expr::ByPlace(
+                self.site.town.atlas().places.iter().map(|place| place.climate[of]).collect(),
+            )),
             Word::Fact => Value::Fact,
             Word::Outcome => label("outcome", given(Given::Verdict), Verdict::NAMED.map(|verdict| verdict.1)),
             Word::Place => label("place", given(Given::Place), self.site.town.society.places.hangout_names()),

@@ -19,6 +19,7 @@ impl Scene {
     pub const PLACE: Self = Self(1 << 8);
     pub const EXCHANGE: Self = Self(1 << 9);
     pub(super) const SEARCH: Self = Self(1 << 10);
+    pub const PLAN: Self = Self(1 << 11);
     /// All that goes with a fact.
     pub const ABOUT_A_FACT: Self = Self::FACT.and(Self::THIRD).and(Self::THING);
 
@@ -40,12 +41,15 @@ impl Scene {
             Self::THING => {
                 "rules about a fact, and an exchange that has a `thing` (but not its `when` or `third`)"
             }
-            Self::FACT => "rules about a fact: a trigger with `on`, and `tell`, `believe`, `deny` and `care`",
+            Self::FACT => {
+                "rules about a fact: a trigger or a goal with `on`, and `tell`, `believe`, `deny` and `care`"
+            }
             Self::APPRAISAL => "a trigger with `on`",
             Self::USUAL => "the rules of [gossip]",
             Self::BELIEVING => "`gossip.believe`",
             Self::TOPIC => "`gossip.tie`",
             Self::PLACE => "`gossip.go`",
+            Self::PLAN => "goals, plans and actions",
             Self::EXCHANGE => "exchanges and norms",
             _ => "the inside of `any`, `count`, `sum` and `most`",
         }
@@ -62,13 +66,15 @@ pub(super) enum Word {
     Seen,
     Time,
     Hour,
+    Light,
+    Climate(usize),
     Fact,
     Outcome,
     Place,
     Thing,
 }
 
-pub(super) const WORDS: [(&str, Scene, Word); 33] = [
+pub(super) const WORDS: [(&str, Scene, Word); 42] = [
     ("true", Scene::ALONE, Word::Constant(true)),
     ("false", Scene::ALONE, Word::Constant(false)),
     ("time", Scene::ALONE, Word::Time),
@@ -102,10 +108,19 @@ pub(super) const WORDS: [(&str, Scene, Word); 33] = [
     ("rebuffs", Scene::EXCHANGE, Word::Number(Given::Rebuffs)),
     ("shrugs", Scene::EXCHANGE, Word::Number(Given::Shrugs)),
     ("lull", Scene::EXCHANGE, Word::Number(Given::Lull)),
+    ("light", Scene::ALONE, Word::Light),
+    ("temperature", Scene::ALONE, Word::Climate(0)),
+    ("humidity", Scene::ALONE, Word::Climate(1)),
+    ("altitude", Scene::ALONE, Word::Climate(2)),
+    ("guardian", Scene::ALONE, Word::Truth(Given::Guardian)),
+    ("won", Scene::PLAN, Word::Truth(Given::Won)),
+    ("slain", Scene::PLAN, Word::Truth(Given::Slain)),
+    ("hidden", Scene::PLAN, Word::Truth(Given::Hidden)),
+    ("power", Scene::PLAN, Word::Number(Given::Power)),
 ];
 
 /// Each function, as it is written. An argument in square brackets may be left out.
-pub(super) const FUNCTIONS: [&str; 21] = [
+pub(super) const FUNCTIONS: [&str; 26] = [
     "min(A, B)",
     "max(A, B)",
     "abs(A)",
@@ -127,16 +142,46 @@ pub(super) const FUNCTIONS: [&str; 21] = [
     "opinion(TOPIC)",
     "taste(ITEM)",
     "stock(ITEM)",
+    "known(PERSON)",
+    "roll(SIDES)",
+    "within(PLACE)",
+    "gear(ATTRIBUTE)",
+    "load(ATTRIBUTE)",
 ];
 
 /// Each effect that is no assignment.
-pub(super) const ACTIONS: [&str; 6] = [
+pub(super) const ACTIONS: [&str; 9] = [
     "give(COUNT, ITEM, PERSON)",
     "use(COUNT, ITEM)",
     "make(COUNT, ITEM)",
     "end(RELATIONSHIP, PERSON)",
     "rest(TIME)",
     "tally(NAME)",
+    "pursue(GOAL)",
+    "faint(TIME)",
+    "die()",
+];
+
+/// Each step of a plan that is no effect.
+pub(super) const STEPS: [&str; 18] = [
+    "go(PLACE)",
+    "travel(PLACE)",
+    "flee(DISTANCE)",
+    "wait(TIME)",
+    "linger(TIME)",
+    "roam(TIME)",
+    "visit(OBJECT)",
+    "satisfy(STATUS)",
+    "seek(CONDITION, DISTANCE)",
+    "seek_guardian(DISTANCE)",
+    "chase(PERSON, DISTANCE)",
+    "tell(PERSON)",
+    "expect(PERSON, DISTANCE, DEED)",
+    "do(ACTION, [PERSON])",
+    "hide()",
+    "show()",
+    "repeat()",
+    "stop()",
 ];
 
 /// The name of a function or an action.

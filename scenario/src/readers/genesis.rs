@@ -176,7 +176,7 @@ impl GenesisMap {
 
     /// Reads the map in a file.
     pub fn read(path: &Path) -> Result<Self, Problem> {
-        Self::parse(&path.display().to_string(), &read_text(path)?)
+        Self::parse(&path.display().to_string(), &read_text(path, crate::source::LARGEST_TEXT)?)
     }
 
     pub(crate) fn parse(name: &str, text: &str) -> Result<Self, Problem> {

@@ -5,6 +5,7 @@ pub mod genesis;
 mod gml;
 pub mod graph;
 mod graphml;
+pub mod map;
 mod table;
 pub mod trace;
 mod trace_columns;

@@ -57,6 +57,8 @@ fn check_counts(file: &File) -> Result<(), Fault> {
         ("exchange", file.exchange.len(), MOST_CONTENT),
         ("norm", file.norm.len(), MOST),
         ("trigger", file.trigger.len(), MOST_CONTENT),
+        ("goal", file.goal.len(), MOST_CONTENT),
+        ("action", file.action.len(), MOST_CONTENT),
     ];
     counts.into_iter().find(|count| count.1 > count.2).map_or(Ok(()), |(table, _, most)| {
         Err(KeyPath::of(table)

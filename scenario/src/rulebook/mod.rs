@@ -2,12 +2,14 @@
 
 mod declarations;
 mod exchanges;
+mod goals;
 mod natures;
 mod norms;
+mod props;
 mod triggers;
 
 use townsfolk_agents::HearsayRules;
-use townsfolk_agents::rulebook::{Gossip, Rulebook, Sizes};
+use townsfolk_agents::rulebook::{Goal, Gossip, Plan, Rulebook, Sizes};
 
 pub(crate) use self::declarations::{COMMON, declare, tags};
 pub(crate) use self::natures::Natures;
@@ -30,6 +32,8 @@ pub(crate) fn compile(
     }
     exchanges::compile(&mut lexicon, town, notes)?;
     triggers::compile(&mut lexicon, town)?;
+    props::compile(&mut lexicon, town)?;
+    goals::compile(&mut lexicon, town)?;
     let gossip = gossip(&mut lexicon, town)?;
     let cooldown =
         lexicon.score(&file.exchanges.cooldown, &KeyPath::of("exchanges.cooldown"), site(Scene::THEM))?;
@@ -58,8 +62,9 @@ pub(crate) fn compile(
         [file.exchanges.feelings, file.exchanges.tie_beliefs, file.reputation.size].map(|size| size.0.into());
     book.sizes = Sizes { feelings, tie_beliefs, reputations };
     (book.seed, book.tick_seconds, book.day) =
-        (town.seed(), town.clock.tick_seconds(), file.day_length.tick(town.clock).0);
-    if has_rules(file) || !book.openings.is_empty() {
+        (town.seed(), town.clock.tick_seconds(), file.day_length.tick(town.clock).0.max(1));
+    book.opens = (file.starts_at.0 / 24.0 * f64::from(book.day)) as u32 % book.day;
+    if has_rules(file) || !book.openings.is_empty() || !book.conduct.touches.is_empty() {
         book.close();
     }
     Ok((book, natures))
@@ -70,6 +75,7 @@ impl File {
     pub(crate) fn drop_rules(&mut self) {
         (self.gossip, self.reputation, self.exchanges, self.network, self.relationship) = Default::default();
         (self.status, self.item, self.deed, self.exchange, self.norm, self.trigger) = Default::default();
+        (self.goal, self.action, self.object, self.cue) = Default::default();
     }
 }
 
@@ -82,6 +88,7 @@ fn has_rules(file: &File) -> bool {
         file.deed.len(),
         file.exchange.len(),
         file.trigger.len(),
+        file.goal.len(),
     ];
     tables.iter().any(|&entries| entries > 0)
         || [approach, tell, believe, deny, tie, go].iter().any(|rule| rule.is_some())
@@ -121,6 +128,11 @@ pub(crate) fn hearsay(file: &File) -> HearsayRules {
 
 /// Checks that what NPCs have stored under the `old` book means the same under the `new`.
 pub(crate) fn check_succession(old: &Rulebook, new: &Rulebook) -> Result<(), Problem> {
+    let steps = |goal: &Goal| {
+        let texts =
+            |plan: &Plan| plan.steps.iter().map(|step| format!("{}\n", step.text)).collect::<String>();
+        goal.plans.iter().map(|plan| format!("{} {}", goal.name, texts(plan))).collect::<Vec<_>>()
+    };
     let layout = |book: &Rulebook| {
         let timers = book.triggers.iter().enumerate().filter(|(_, trigger)| trigger.cue.is_timed());
         [
@@ -132,6 +144,8 @@ pub(crate) fn check_succession(old: &Rulebook, new: &Rulebook) -> Result<(), Pro
                 book.bonds.iter().map(|bond| format!("{} {:?}", bond.name, bond.sort)).collect(),
             ),
             ("the items", book.items.iter().map(|item| item.name.clone()).collect()),
+            ("the goals, their plans or their steps", book.conduct.goals.iter().flat_map(steps).collect()),
+            ("the actions", book.conduct.actions.iter().map(|action| action.name.clone()).collect()),
             ("the groups", vec![format!("{:?}", book.group)]),
             ("the triggers that have `every`", timers.map(|(at, _)| at.to_string()).collect()),
             (

@@ -8,16 +8,16 @@ use townsfolk_runtime::{DeadEnd, Junctions, Point};
 use super::Mechanism;
 use crate::Town;
 use crate::document::{Fault, KeyPath};
+use crate::ground::Ground;
 use crate::keys::file::File;
 use crate::keys::social::Way;
-use crate::scaling::Ground;
+use crate::keys::world::Spot;
 
 /// The most junctions that `space.streets` may make.
 const MOST_JUNCTIONS: f64 = 1e7;
 
 #[derive(Default)]
 pub(crate) struct Places {
-    named: Vec<(String, Point, f64)>,
     hangouts: Vec<(Point, f64)>,
     /// The names of the first hangouts.
     hangout_names: Vec<String>,
@@ -26,19 +26,30 @@ pub(crate) struct Places {
 impl Places {
     pub fn new(town: &Town) -> Result<Self, Fault> {
         let (keys, mut places) = (&town.file.hangouts, Self::default());
-        let culprit = KeyPath::of(if keys.per.is_some() { "hangouts.per" } else { "place" });
-        if town.network.is_some() && (keys.per.is_some() || !town.file.place.is_empty()) {
+        let (file, atlas) = (&town.file, &town.ground.atlas);
+        let grounded = [
+            ("hangouts.per", keys.per.is_some()),
+            ("place", !file.place.is_empty()),
+            ("object", !file.object.is_empty()),
+            ("map", !file.map.is_empty()),
+            ("door", !file.door.is_empty()),
+        ];
+        let culprit = grounded.iter().find(|key| key.1).map(|key| KeyPath::of(key.0));
+        if let Some(culprit) = culprit.as_ref().filter(|_| town.network.is_some()) {
             return Err(culprit.refuse("a trace or a graph has no places", "remove this"));
         }
-        for (at, place) in town.file.place.iter().enumerate() {
-            let centre = town.ground.checked(place.at, || KeyPath::of("place").join(at).join("at"))?;
-            let radius = place.radius.unwrap_or(keys.radius).0;
-            places.named.push((place.name.0.clone(), centre, radius));
-            if place.hangout.unwrap_or(true) {
-                places.hangouts.push((centre, radius));
-                places.hangout_names.push(place.name.0.clone());
-            }
+        let culprit = culprit.unwrap_or_default();
+        if keys.per.is_some() && file.space.district.is_some() {
+            return Err(culprit.refuse(
+                "each district has the hangouts of its own places",
+                "remove this, and add a [[place]]",
+            ));
         }
+        let entries = atlas.places.iter().zip(&town.ground.entries);
+        let open =
+            entries.filter(|(_, entry)| entry.is_some_and(|entry| file.place[entry].hangout.unwrap_or(true)));
+        places.hangouts.extend(open.clone().map(|(place, _)| (place.centre, place.shape.radius())));
+        places.hangout_names.extend(open.map(|(place, _)| place.name.clone()));
         let count = keys.per.map_or(0, |per| town.roster.size().div_ceil(per.0));
         if places.hangouts.len() + count as usize >= PlaceId::NONE.0.into() {
             return Err(culprit.refuse(
@@ -53,7 +64,9 @@ impl Places {
             let across = count * (row + 1) / rows - count * row / rows;
             let middle = |at: u32, of: u32, side: f64| (f64::from(at) + 0.5) / f64::from(of) * side;
             let centre = |at: u32| Point::new(middle(at, across, width), middle(row, rows, height));
-            places.hangouts.extend((0..across).map(|at| (centre(at), keys.radius.0)));
+            places
+                .hangouts
+                .extend((0..across).map(|at| (town.ground.reachable(centre(at), None), keys.radius.0)));
         }
         let [from, until] = keys.hours.get();
         if from >= until {
@@ -81,18 +94,8 @@ impl Places {
         (hangouts.day, hangouts.hours) = (day, keys.hours.get().map(|share| (share * f64::from(day)) as u32));
         (hangouts.mingle, hangouts.choices, hangouts.pull) =
             (keys.mingle.tick(town.clock).0, keys.choices.0.into(), keys.pull.0 as f32);
-        hangouts
-    }
 
-    /// The name of the smallest place that holds a point, or else its coordinates.
-    pub fn name(&self, at: Point, town: &Town) -> String {
-        let holding = self
-            .named
-            .iter()
-            .filter(|(_, centre, radius)| town.ground.space.distance(at, *centre) <= *radius);
-        holding
-            .min_by(|a, b| a.2.total_cmp(&b.2))
-            .map_or_else(|| format!("({:.0}, {:.0})", at.x(), at.y()), |place| place.0.clone())
+        hangouts
     }
 }
 
@@ -112,7 +115,7 @@ pub(crate) fn streets(file: &File, ground: &Ground) -> Result<Arc<Junctions>, Fa
     }
     let mut given = Vec::new();
     for (at, junction) in file.junction.iter().enumerate() {
-        let point = ground.checked(junction.at, || path.join(at).join("at"))?;
+        let point = ground.point(&Spot::At(junction.at, None), &path.join(at).join("at"))?;
         let ways = junction
             .ways
             .as_ref()

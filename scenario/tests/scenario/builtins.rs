@@ -14,16 +14,18 @@ fn seeded(name: &str, seed: u32, sets: &[&str]) -> townsfolk_scenario::Scenario 
 #[test]
 fn each_builtin_has_its_golden_digest_on_any_number_of_threads() {
     let golden = [
-        "beef0d339a221aa6",
-        "0cf4cab904346840",
-        "d87704db6bf441ca",
-        "48a4d8e6a80b2203",
-        "dc168e1ba8d939d0",
-        "c1cfd81c48dad6bc",
-        "1781de7216d87940",
-        "86b749fdc28fdca5",
-        "4a29f8ec8100bbac",
-        "e934eca582fd1348",
+        "dbfb120eec597d19",
+        "c9e40777d43b38df",
+        "e0ce7ce29f03ee6e",
+        "2c2193da542572ec",
+        "c3d21ec9c0fd0b7c",
+        "102433674a85ce08",
+        "495fdce25737f925",
+        "7e43dccc5e743a74",
+        "a3c19ecee794d6b3",
+        "892abbb6db49af9a",
+        "d478de7ca170c6ca",
+        "ae0e46ac7bdd033f",
     ];
     for threads in [1, 2, 3, 8] {
         let digest = |one: &Builtin| {
@@ -133,7 +135,7 @@ fn in_a_town_everything_is_accounted_for_and_nothing_times_out() {
             (world.take::<Telling>(), |row: &&Row<Telling>| row.value.story.event().is_some());
         let learnt = rows.iter().filter(is_event).filter(|row| row.value.outcome == Outcome::New);
         let (told, seen): (Vec<_>, Vec<_>) = learnt.partition(|row| row.value.speaker.is_some());
-        assert!(told.len() > 10 * seen.len() && tally.get("facts.fire.reached") > 450);
+        assert!(told.len() > 4 * seen.len() && tally.get("facts.fire.reached") > 450);
 
         let npcs = world.agents::<Npc>().unwrap();
         let holds_fire = |npc: &Npc| {

@@ -1,12 +1,15 @@
 //! Scenarios from text to the end of a run.
 
+mod animals;
 mod builtins;
 mod casts;
 mod dealings;
 mod desk;
+mod doings;
 mod events;
 mod exchanges;
 mod genesis;
+mod goals;
 mod gossip;
 mod graphs;
 mod hearsay;
@@ -14,10 +17,14 @@ mod includes;
 mod kinds;
 mod language;
 mod library;
+mod maps;
 mod minds;
 mod populations;
 mod refusals;
 mod reputation;
+mod senses;
 mod slips;
 mod society;
+mod stories;
 mod traces;
+mod watcher;

@@ -62,7 +62,11 @@ fn over_many_seeds_no_quota_is_exceeded_and_no_secret_reaches_the_untrusted() {
 
 #[test]
 fn over_many_seeds_no_npc_knows_what_it_had_no_way_to_learn() {
-    let faithful = |seed| hothouse(seed).with(&overrides(&["hearsay.distortion=false"])).unwrap();
+    let faithful = |seed| {
+        hothouse(seed)
+            .with(&overrides(&["hearsay.distortion=false", "past.ties=0", "goal.raise_alarm.when=false"]))
+            .unwrap()
+    };
     for scenario in (0..20).map(faithful) {
         let mut world = start(&scenario, ONE_THREAD);
         let key = |story: &Story| format!("{story:?}");
@@ -154,6 +158,7 @@ fn each_switch_silences_its_mechanism_and_the_preset_none_silences_all() {
         "event.scandal.per=100",
         "memory.long_size=8",
         "hearsay.distort_chance=0.3",
+        "goal.raise_alarm.when=false",
     ];
     let tally = |more: &[&str]| run(&builtin("town", &[&busy[..], more].concat())).tally().unwrap();
     let (all, none) = (tally(&[]), tally(&["preset=none"]));

@@ -61,8 +61,8 @@ proptest! {
 
     #[test]
     fn contacts_equal_brute_force_however_the_space_is_cut((physics, bodies) in town(), regions in 1..9usize) {
-        let mut plane = Plane::new(physics, regions, subscribe(&bodies, Subscription::all()));
-        let mut whole = Plane::new(physics, 1, bodies);
+        let mut plane = Plane::new(physics.clone(), regions, subscribe(&bodies, Subscription::all()));
+        let mut whole = Plane::new(physics.clone(), 1, bodies);
         for tick in 1..=20 {
             let met = plane.step();
             whole.step();
@@ -76,7 +76,7 @@ proptest! {
     #[test]
     fn entering_is_near_now_and_not_before((physics, bodies) in town(), regions in 1..9usize) {
         let subscription = Subscription::entering().every(3).only(Filter::ANY.with(Look(1)).without(Look(2)));
-        let mut plane = Plane::new(physics, regions, subscribe(&bodies, subscription));
+        let mut plane = Plane::new(physics.clone(), regions, subscribe(&bodies, subscription));
         for tick in 1..=5 {
             let before = plane.places();
             let met = plane.step();
@@ -90,9 +90,9 @@ proptest! {
 
     #[test]
     fn one_contact_is_the_same_neighbour_however_the_space_is_cut((physics, bodies) in town(), regions in 2..9usize) {
-        let mut plane = Plane::new(physics, regions, subscribe(&bodies, Subscription::one()));
+        let mut plane = Plane::new(physics.clone(), regions, subscribe(&bodies, Subscription::one()));
         let met = plane.step();
-        prop_assert_eq!(&met, &Plane::new(physics, 1, subscribe(&bodies, Subscription::one())).step());
+        prop_assert_eq!(&met, &Plane::new(physics.clone(), 1, subscribe(&bodies, Subscription::one())).step());
         let all = brute_force(&physics, &plane.places(), 1, |_, _| true);
         prop_assert!(met.keys().eq(all.keys()));
         prop_assert!(met.iter().all(|(id, one)| one.len() == 1 && all[id].contains(&one[0])));
@@ -102,7 +102,7 @@ proptest! {
     fn a_circle_of_any_size_holds_what_brute_force_finds(
         (physics, bodies) in town(), regions in 1..9usize, x in 0.0..9.0, y in 0.0..9.0, radius in 0.0..70.0,
     ) {
-        let mut plane = Plane::new(physics, regions, bodies);
+        let mut plane = Plane::new(physics.clone(), regions, bodies);
         plane.step();
         let (centre, places) = (Point::new(x, y), plane.places());
         let inside = |&id: &u32| is_near(physics.space, Length::new(radius), centre, places[id as usize]);

@@ -2,27 +2,17 @@
 
 use std::sync::Arc;
 
-use townsfolk_runtime::{Area, Filter, Gait, NpcId, Order, Tick};
+use townsfolk_runtime::{Gait, NpcId, Order, Tick};
 
 use crate::npc::conversation::Conversation;
 use crate::npc::effects::Changes;
 use crate::npc::learning::Source;
-use crate::npc::{Cx, Npc};
+use crate::npc::{Cx, Npc, news_of};
 use crate::psyche::Past;
 use crate::reasoning::phrase;
 use crate::rulebook::{Exchange, Overture, Scope};
 use crate::{Act, Advance, Basis, Deed, Exchanged, Fact, Letter, Origin, Party, Reasoning, Reply, Revealed};
-use crate::{Rules, Scene, Side, Story, Tale, Terms, Verdict, Weighed, counted, looks};
-
-/// A deed as news, with its verb's tags.
-fn news_of(deed: Deed, cx: &mut Cx<'_>) -> Option<Fact> {
-    let (rules, id) = (cx.rules(), cx.serial());
-    let verb = rules.book.verb(&deed)?;
-    Some(Fact {
-        keeping: verb.keeping,
-        ..Fact::plain(id, Story::Deed(deed), verb.tags.clone(), cx.now(), rules.talk.chat)
-    })
-}
+use crate::{Rules, Scene, Side, Story, Tale, Terms, Verdict, Weighed, counted};
 
 impl Npc {
     /// When it may next begin an exchange.
@@ -81,7 +71,7 @@ impl Npc {
         let exchange = book.exchange(overture.verb)?;
         let (revealed, cooldown) = {
             let scope = self.facing(receiver, cx)?;
-            (scope.reveal(exchange), scope.ticks(scope.score(&book.cooldown)))
+            (scope.reveal(exchange), book.ticks(scope.score(&book.cooldown)))
         };
         self.psyche.as_mut()?.ready = cx.now().after(cooldown);
         let Overture { verb, third, thing } = overture;
@@ -141,16 +131,8 @@ impl Npc {
             self.take_word(initiator, claim, cx);
         }
         if exchange.secrecy.is_none() && book.seen_within > 0.0 {
-            let scene = Scene {
-                fact: fact.clone(),
-                visible: book.seen_within as f32,
-                clear: 1.0,
-                guardians: Vec::new(),
-            };
-            cx.signal(
-                Area::here(book.seen_within).only(Filter::ANY.with(looks::NPC)),
-                Letter::Scene(scene.into()),
-            );
+            let scene = Scene::seen(fact.clone(), book.seen_within as f32);
+            cx.signal(scene.area(None, book.seen_within), Letter::Scene(scene.into()));
         }
         self.conclude(fact.clone(), &revealed, cx);
         Reply::Verdict(fact, own.into())

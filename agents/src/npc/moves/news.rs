@@ -8,7 +8,7 @@ use crate::{Act, Belief, Credence, Outcome, Reply, Tale, counted};
 
 impl Npc {
     /// Every fact that leaves an NPC passes here, so no secret can get round the test of trust.
-    pub(super) fn confide(&self, listener: NpcId, belief: &Belief, cx: &mut Cx<'_>) -> Option<Tale> {
+    pub(in crate::npc) fn confide(&self, listener: NpcId, belief: &Belief, cx: &mut Cx<'_>) -> Option<Tale> {
         if belief.credence == Credence::Doubted || !self.may_tell(&belief.fact, listener, cx) {
             return None;
         }
@@ -36,7 +36,7 @@ impl Npc {
         Some(tale)
     }
 
-    pub(super) fn take_word(
+    pub(in crate::npc) fn take_word(
         &mut self,
         speaker: NpcId,
         Tale { fact, hops, witness }: Tale,

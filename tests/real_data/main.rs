@@ -6,8 +6,10 @@
 //! graphs are by Zachary 1977, Lusseau et al. 2003, and Girvan and Newman 2002.
 
 #[expect(dead_code, reason = "the other tests use the rest")]
-#[path = "cli/shell.rs"]
+#[path = "../cli/shell.rs"]
 mod shell;
+
+mod maps;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -231,9 +233,14 @@ fn main() {
     });
     let name = "at_school_friendships_form_and_news_survives_the_night";
     let school = trial(name.into(), Box::new(at_school_friendships_form_and_news_survives_the_night));
+    let walled = [
+        trial("routes_are_optimal".into(), Box::new(maps::routes_are_optimal)),
+        trial("tiled_maps_load".into(), Box::new(maps::tiled_maps_load)),
+        trial("a_day_in_smallville".into(), Box::new(maps::a_day_in_smallville)),
+    ];
     libtest_mimic::run(
         &Arguments::from_args(),
-        maps.into_iter().chain(traces).chain(graphs).chain([metadata, school]).collect(),
+        maps.into_iter().chain(traces).chain(graphs).chain([metadata, school]).chain(walled).collect(),
     )
     .exit();
 }

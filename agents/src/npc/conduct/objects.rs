@@ -1,0 +1,102 @@
+//! The step that uses an object: it walks there, waits its turn, and then uses whatever must follow.
+
+use townsfolk_runtime::{NpcId, Serial, Tick};
+
+use super::{Flow, Stage};
+use crate::npc::{Cx, Npc, Wait};
+use crate::rulebook::{Object, Owner, Rulebook};
+use crate::{Dealing, Happening, Obstacle};
+
+/// An object this far away seems half as good.
+const FAR: f64 = 20.0;
+/// The seconds after which it asks again for an object.
+const AGAIN: f32 = 2.0;
+
+pub(super) fn object_of(keeper: u32, book: &Rulebook) -> &Object {
+    &book.conduct.objects[keeper as usize % book.conduct.objects.len()]
+}
+
+fn write(keeper: u32, dealing: Dealing, cx: &mut Cx<'_>) {
+    cx.rules()
+        .book
+        .conduct
+        .keepers
+        .into_iter()
+        .for_each(|kind| cx.send(NpcId::new(kind, keeper), dealing.clone().into()));
+}
+
+impl Npc {
+    pub(super) fn approach_object(&mut self, offers: &[(u16, f32)], cx: &mut Cx<'_>) -> Flow {
+        let (rules, space, home, here) = (cx.rules(), cx.space(), self.outing.home, self.agenda().here);
+        let (objects, districts) = (&rules.book.conduct.objects, &rules.atlas.districts);
+        let (district, household) =
+            (districts.of(here), std::cell::LazyCell::new(|| rules.atlas.place_at(home, space)));
+        let open = offers.iter().filter_map(|&(number, offer)| {
+            let object = &objects[usize::from(number)];
+            let (district, is_own) = match object.owner {
+                Owner::Nobody => (district, true),
+                Owner::Person(owner) => (districts.of(home), owner == cx.id()),
+                Owner::Household(place) => (districts.of(home), *household == Some(place)),
+            };
+            let at = districts.copy(object.at, district);
+            let is_open = is_own && cx.map().is_none_or(|map| map.joins(here.cell(), at.cell()).is_ok());
+            let keeper = district * objects.len() as u32 + u32::from(number);
+            is_open.then(|| (keeper, at, f64::from(offer) / (1.0 + space.distance(here, at) / FAR)))
+        });
+        match open.max_by(|a, b| a.2.total_cmp(&b.2)) {
+            Some((keeper, at, _)) => self.walk(at, Stage::Nearing(keeper), cx),
+            None => Flow::Fail(Obstacle::NoObject),
+        }
+    }
+
+    pub(super) fn queue(&mut self, keeper: u32, cx: &mut Cx<'_>) -> Flow {
+        let (book, now) = (&cx.rules().book, cx.now());
+        self.pursuit_mut()
+            .into_iter()
+            .for_each(|pursuit| pursuit.until = now.after(pursuit.plan(book).patience));
+        self.claim(keeper, cx.serial(), cx)
+    }
+
+    pub(super) fn claim(&mut self, keeper: u32, claim: Serial, cx: &mut Cx<'_>) -> Flow {
+        write(keeper, Dealing::Claim(claim), cx);
+        // The answer takes two ticks.
+        cx.wake_at(Wait::Step, cx.now().after(cx.rules().book.ticks(AGAIN).max(3)));
+        self.enter_stage(Stage::Queuing(keeper, claim))
+    }
+
+    pub(super) fn take_turn(&mut self, from: NpcId, claim: Serial, until: Option<Tick>, cx: &mut Cx<'_>) {
+        let (keeper, stage) = (from.index(), self.pursuit().map(|pursuit| pursuit.stage));
+        if let Some(until) =
+            until.filter(|&until| until > cx.now() && stage == Some(Stage::Queuing(keeper, claim)))
+        {
+            self.enter_stage(Stage::Using(keeper, claim));
+            self.report(Happening::Uses(keeper), cx);
+            cx.wake_at(Wait::Step, until);
+        }
+    }
+
+    pub(super) fn release(&mut self, cx: &mut Cx<'_>) {
+        let Some(stage @ (Stage::Queuing(keeper, claim) | Stage::Using(keeper, claim))) =
+            self.pursuit().map(|own| own.stage)
+        else {
+            return;
+        };
+        write(keeper, Dealing::Release(claim), cx);
+        if let Stage::Using(..) = stage {
+            self.report(Happening::Leaves(keeper), cx);
+        }
+        self.enter_stage(Stage::Waiting);
+    }
+
+    pub(super) fn finish_use(&mut self, keeper: u32, cx: &mut Cx<'_>) -> Flow {
+        let object = object_of(keeper, &cx.rules().book);
+        self.report(Happening::Leaves(keeper), cx);
+        self.enter_stage(Stage::Waiting);
+        self.undergo(&object.effects, cx);
+        if object.then.is_empty() || self.is_down() {
+            Flow::Next
+        } else {
+            self.approach_object(&object.then, cx)
+        }
+    }
+}
