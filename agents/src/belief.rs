@@ -77,7 +77,7 @@ pub struct Belief {
     pub fact: Arc<Fact>,
     /// How much the fact appeals to the holder.
     pub appeal: f32,
-    /// When it was learnt or last refreshed.
+    /// When it was learnt or last refreshed, or [`Belief::LONG_AGO`].
     pub refreshed: Tick,
     /// Who told it; the holder itself for a witness.
     pub source: NpcId,
@@ -96,6 +96,9 @@ pub struct Belief {
 }
 
 impl Belief {
+    /// Stands for a time before the run, so long ago that what was learnt then is no longer told.
+    pub const LONG_AGO: Tick = Tick::NEVER;
+
     /// A belief in a piece of news.
     pub fn new(fact: Arc<Fact>, appeal: f32, now: Tick, source: NpcId, hops: u8) -> Self {
         Self {
@@ -152,14 +155,18 @@ impl Belief {
         self.mark.stance()
     }
 
+    fn age(&self, now: Tick) -> u32 {
+        if self.refreshed == Self::LONG_AGO { u32::MAX } else { now.since(self.refreshed) }
+    }
+
     /// 1 when just refreshed, and falling toward 0.
     pub fn freshness(&self, now: Tick, fading: Fading) -> f32 {
-        libm::expf(-(now.since(self.refreshed) as f32) / fading.tau)
+        libm::expf(-(self.age(now) as f32) / fading.tau)
     }
 
     /// Whether the holder would still tell it.
     pub fn is_alive(&self, now: Tick, fading: Fading) -> bool {
-        now.since(self.refreshed) <= fading.life
+        self.age(now) <= fading.life
     }
 
     /// Appeal times freshness.

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use townsfolk_runtime::{Agent, Context, Input, Serial, Tick};
 
 use crate::rulebook::Rulebook;
-use crate::{Dealing, Letter};
+use crate::{Dealing, Letter, Taken};
 
 /// Keeps one object in one district.
 #[derive(Debug, Serialize, Deserialize)]
@@ -30,20 +30,24 @@ impl Keeper {
         Self { object, users: Vec::new(), wear: 0, mended: Tick(0) }
     }
 
-    fn grant(&mut self, claim: Serial, now: Tick, book: &Rulebook) -> Option<Tick> {
+    fn grant(&mut self, claim: Serial, now: Tick, book: &Rulebook) -> Result<Tick, Taken> {
         let object = &book.conduct.objects[usize::from(self.object)];
         self.users.retain(|user| user.1 > now);
         if let Some(&(_, until)) = self.users.iter().find(|user| user.0 == claim) {
-            return Some(until);
+            return Ok(until);
         }
-        let until = (self.users.len() < object.occupancy && now >= self.mended)
-            .then(|| now.after(object.takes).after(1))?;
+        if now < self.mended {
+            return Err(Taken::Broken);
+        } else if self.users.len() >= object.occupancy {
+            return Err(Taken::Busy);
+        }
+        let until = now.after(object.takes).after(1);
         self.users.push((claim, until));
         self.wear += 1;
         if object.durability.is_some_and(|uses| self.wear >= uses) {
             (self.wear, self.mended) = (0, until.after(object.repair));
         }
-        Some(until)
+        Ok(until)
     }
 }
 

@@ -51,8 +51,8 @@ pub enum Dealing {
     Turn {
         /// What it answers.
         claim: Serial,
-        /// When the turn ends, if one is free.
-        until: Option<Tick>,
+        /// When the turn ends, or why there is none.
+        until: Result<Tick, Taken>,
     },
     /// Gives a turn back early.
     Release(Serial),
@@ -77,6 +77,15 @@ impl From<Dealing> for Letter {
     fn from(dealing: Dealing) -> Self {
         Self::Deal(dealing.into())
     }
+}
+
+/// Why an object cannot be used now, from the worse reason to the better.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Taken {
+    /// It is broken.
+    Broken,
+    /// It is in use.
+    Busy,
 }
 
 /// The actor's half of a contest.

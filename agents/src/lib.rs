@@ -47,7 +47,7 @@ pub use hangouts::{Hangouts, PlaceId};
 pub use herald::{Event, Herald, Programme, Reach};
 pub use interests::{Interests, Tag, Tags};
 pub use keeper::Keeper;
-pub use letter::{Advance, Blow, Dealing, Revealed, Say, Side, Subject, Tale, Talk};
+pub use letter::{Advance, Blow, Dealing, Revealed, Say, Side, Subject, Taken, Tale, Talk};
 pub use letter::{Answer, Bid, Content, Hand, Impression, Letter, Move, Picks, Reason, Reply};
 pub use memory::{Kept, LongTerm, Memory};
 pub use npc::{Character, Condition, Npc, Wait};

@@ -210,6 +210,17 @@ impl Memory {
         Kept { is_kept: true, short_was_full: false, long_was_full }
     }
 
+    /// Adds a belief from before the run, in long-term memory while that has room.
+    pub(crate) fn recall(&mut self, belief: Belief, long_size: usize) {
+        let (is_long, last) = (self.long_term().len() < long_size, self.beliefs.len());
+        if is_long || self.short_term().len() < self.capacity.into() {
+            self.put(last, belief);
+            if is_long {
+                self.settle(last, self.long.into());
+            }
+        }
+    }
+
     /// Strengthens a belief that has come up again, and tells whether long-term memory was full
     /// when it reached the threshold.
     pub(crate) fn repeat(&mut self, at: usize, rules: Option<LongTerm>) -> bool {

@@ -16,6 +16,8 @@ pub enum Obstacle {
     NoObject,
     /// It ran out of patience in waiting for an object.
     Occupied,
+    /// Its speed is 0.
+    Rooted,
     /// It was woken.
     Woken,
 }
@@ -26,9 +28,10 @@ impl Obstacle {
         match self {
             Self::Impasse(impasse) => impasse.reason(),
             Self::Unknown => "it does not know where or whom",
-            Self::NotFound => "it did not find them in time",
+            Self::NotFound => "it did not find them",
             Self::NoObject => "there is nothing of the kind that it may use",
             Self::Occupied => "the object stayed in use, or broken",
+            Self::Rooted => "it cannot walk",
             Self::Woken => "it was woken",
         }
     }

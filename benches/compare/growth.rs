@@ -44,13 +44,6 @@ pub fn compare(report: &mut Report) {
     let (simulated, real) = (towns[0].0.number("/sim_seconds"), towns[0].0.number("/step_seconds"));
     report.row("`town` at 1000000, seconds: simulated / real", [(simulated, real)], Target::AtLeast(1.0));
 
-    let lasting = |length: &str| Run::ours(&format!("town --npcs 2000 --for {length}")).peak_megabytes;
-    report.row(
-        "`town` at 2000, peak MB: 40 hours / 4, by when memories are full",
-        [(lasting("40h"), lasting("4h"))],
-        Target::Under(1.1),
-    );
-
     let crowd = "[[population]]\nat = [5, 5]\nspeed = 0\nassertiveness = 1\n[[event]]\nat = [5, 5]";
     std::fs::write(folder.path().join("crowd.toml"), crowd).expect("the folder is writable");
     let crowd = |npcs: &str| {
@@ -68,6 +61,17 @@ pub fn compare(report: &mut Report) {
         "a trace, ms: nights of 1000 hours / no nights",
         pairs(5, || (stepping(1000), stepping(0))),
         Target::Under(1.2),
+    );
+}
+
+/// What a long run, a record and a checkpoint cost.
+pub fn upkeep(report: &mut Report) {
+    let folder = tempfile::tempdir().expect("there is a folder for scratch files");
+    let lasting = |length: &str| Run::ours(&format!("town --npcs 2000 --for {length}")).peak_megabytes;
+    report.row(
+        "`town` at 2000, peak MB: 40 hours / 4, by when memories are full",
+        [(lasting("40h"), lasting("4h"))],
+        Target::Under(1.1),
     );
 
     let whole = |flags: &str| {

@@ -1,5 +1,5 @@
 //! Townsfolk beside its peers, and beside itself at ten times the size. Run
-//! `cargo bench --bench compare`, or add `-- SECTION...` for some of: walk, letters, rules, routes, growth.
+//! `cargo bench --bench compare`, or add `-- SECTION...` for some of: walk, letters, rules, routes, growth, upkeep.
 //!
 //! Every figure is a ratio of two programs that take turns within one run, so the machine's own
 //! speed cancels out. The run fails if a target is missed.
@@ -25,15 +25,16 @@ fn main() -> ExitCode {
         letters::carry(design);
         return ExitCode::SUCCESS;
     }
-    let sections: [(&str, Section); 5] = [
+    let sections: [(&str, Section); 6] = [
         ("walk", walk::compare),
         ("letters", letters::compare),
         ("rules", rules::compare),
         ("routes", routes::compare),
         ("growth", growth::compare),
+        ("upkeep", growth::upkeep),
     ];
     if let Some(word) = words.iter().find(|word| sections.iter().all(|section| section.0 != *word)) {
-        eprintln!("error: there is no section `{word}`; use walk, letters, rules, routes or growth");
+        eprintln!("error: there is no section `{word}`; use walk, letters, rules, routes, growth or upkeep");
         return ExitCode::from(2);
     }
     let mut report = Report::begin();

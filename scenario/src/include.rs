@@ -69,7 +69,10 @@ impl Layer {
                 Ok(Self::new(builtin.name, builtin.text, None))
             }
             None if !path.exists() && !name.contains(['.', '/', '\\']) => {
-                let known = [&Builtin::STANDARD].into_iter().chain(BUILTINS).map(|builtin| builtin.name);
+                let known = [&Builtin::STANDARD, &Builtin::COMBAT]
+                    .into_iter()
+                    .chain(BUILTINS)
+                    .map(|builtin| builtin.name);
                 Err(Problem::unknown("file or built-in", name, known))
             }
             _ if !path.is_file() => Err(Problem::new(format_args!("there is no file {}", path.display()))

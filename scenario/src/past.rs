@@ -5,9 +5,8 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use rand::RngExt;
 use rand::seq::IndexedRandom;
-use townsfolk_agents::{Deed, Fact, Keeping, Story, Tags, Verdict};
+use townsfolk_agents::{Deed, Fact, Story, Tags, Verdict};
 use townsfolk_runtime::{NpcId, Rng, Serial, Tick};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -102,14 +101,14 @@ fn ties(id: NpcId, people: &[NpcId], town: &Town) -> Vec<(NpcId, f32)> {
         .collect()
 }
 
-/// Twice as many exchanges as one NPC remembers. Most are kept in long-term memory.
+/// Twice as many exchanges as one NPC remembers.
 fn lore(people: &[NpcId], band: u32, town: &Town) -> Vec<Arc<Fact>> {
     let (book, mut rng) = (town.rulebook(), Rng::new(town.seed(), band.into()));
     let plain = book.exchanges.iter().filter(|one| {
         one.third.is_none() && one.thing.is_none() && one.secrecy.is_none() && one.starts.is_none()
     });
-    let (verbs, memory): (Vec<u16>, _) = (plain.map(|exchange| exchange.verb).collect(), &town.file.memory);
-    let passing = f64::from(memory.size.0) / f64::from(town.file.past.memories.0.max(1));
+    let verbs: Vec<u16> = plain.map(|exchange| exchange.verb).collect();
+
     let exchange = |number: u32| {
         let [one, other] = people.sample_array(&mut rng)?;
         let [subject, object] =
@@ -118,11 +117,13 @@ fn lore(people: &[NpcId], band: u32, town: &Town) -> Vec<Arc<Fact>> {
         let deed = Deed { verb: *verbs.choose(&mut rng)?, subject, object, verdict, ..Deed::default() };
         let (id, tags) =
             (Serial { creator: other, number: u32::MAX - number }, Tags::default().for_everyone(STALE));
-        let keeping = if rng.random::<f64>() < passing { Keeping::Passing } else { Keeping::Significant };
-        Some(Arc::new(Fact {
-            keeping,
-            ..Fact::plain(id, Story::Deed(deed), tags, Tick(0), town.file.talk.chat.tick(town.clock).0)
-        }))
+        Some(Arc::new(Fact::plain(
+            id,
+            Story::Deed(deed),
+            tags,
+            Tick(0),
+            town.file.talk.chat.tick(town.clock).0,
+        )))
     };
     (0..2 * town.file.past.memories.0).filter_map(exchange).collect()
 }

@@ -67,6 +67,15 @@ pub(crate) fn check(Profile { person, path, .. }: &Profile, town: &Town) -> Resu
         };
         found.map_err(|problem| path.join(key).blame(problem))?;
     }
+    if let Some(corners) = area(person, ground) {
+        ground
+            .footing(&Mark {
+                corners: [f64::min, f64::max]
+                    .map(|end| [0, 1].map(|axis| end(corners[0][axis], corners[1][axis]))),
+                ..Mark::point([0.0; 2])
+            })
+            .map_err(|problem| path.join("area").blame(problem))?;
+    }
     let stops = stops(person, ground).map_err(|problem| path.join("patrol").blame(problem))?;
     let is_parted = |&[one, other]: &[Point; 2]| {
         ground.map.as_ref().is_some_and(|map| map.joins(one.cell(), other.cell()).is_err())
@@ -98,6 +107,14 @@ pub(crate) fn check(Profile { person, path, .. }: &Profile, town: &Town) -> Resu
         return Err(culprit.blame(problem.help("lower `speed`, or shorten `tick`")));
     }
     Ok(())
+}
+
+/// The corners of a person's `area`, in the first district.
+fn area(person: &Person, ground: &Ground) -> Option<[[f64; 2]; 2]> {
+    let corner = |spot: &Spot| {
+        if let Spot::At(place, map) = spot { ground.locate(*place, map.as_deref()).ok() } else { None }
+    };
+    person.area.as_ref().and_then(|[one, other]| Some([corner(one)?, corner(other)?]))
 }
 
 /// The stops of a person's patrol, in the first district. A line on a map gives all its points.
@@ -140,7 +157,7 @@ impl<'a> Settler<'a> {
     }
 
     /// A point in the one of a spot's marks that is `share` of the way through them. It is on the
-    /// largest open ground if a few draws find any of that.
+    /// main ground if a few draws find any of that.
     fn within(&self, spot: &Spot, share: f64, rng: &mut Rng) -> Option<Point> {
         let marks = self.ground.find(spot).ok()?;
         let mark = &marks[(share * marks.len() as f64) as usize % marks.len()];
@@ -164,14 +181,7 @@ impl<'a> Settler<'a> {
 
     /// A point in `area`, or anywhere. Members are numbered from top to bottom, so that neighbours share a thread.
     fn scatter(&self, person: &Person, members: u32, rng: &mut Rng) -> Point {
-        let corner = |spot: &Spot| {
-            if let Spot::At(place, map) = spot {
-                self.ground.locate(*place, map.as_deref()).ok()
-            } else {
-                None
-            }
-        };
-        let area = person.area.as_ref().and_then(|[one, other]| Some([corner(one)?, corner(other)?]));
+        let area = area(person, self.ground);
         let ([from, to], each) = (
             area.unwrap_or(self.ground.whole()),
             f64::from(self.ground.atlas.districts.count()) / f64::from(members),

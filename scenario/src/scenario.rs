@@ -279,6 +279,10 @@ fn clock(file: &File) -> Result<Clock, Fault> {
     if let Some((key, _)) = positive.into_iter().find(|(_, span)| span.is_some_and(|span| span.0.is_zero())) {
         return Err(KeyPath::of(key).refuse(format_args!("`{key}` cannot be 0"), "write a time above 0"));
     }
+    if file.senses.daylight.0[0] >= file.senses.daylight.0[1] {
+        return Err(KeyPath::of("senses.daylight")
+            .refuse("the sun would set before it rose", "write the earlier first"));
+    }
     if file.talk.again != Span::NEVER && file.talk.again.tick(clock).0 > u16::MAX.into() {
         let help = format!("write at most {}, or \"never\"", Span(clock.time(Tick(u16::MAX.into()))));
         return Err(KeyPath::of("talk.again").refuse("this is too long at this tick", help));

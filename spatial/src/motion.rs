@@ -129,10 +129,10 @@ fn end_stride(
     physics.map.iter().for_each(|map| walls::pass_waypoint(bodies, slot, map, goal));
     let reached = goal.filter(|&goal| {
         physics.space.distance_squared(bodies.at(slot), goal) <= ARRIVED * ARRIVED
-            && physics
-                .map
-                .as_ref()
-                .is_none_or(|map| map.enclosure(goal.cell()) == map.enclosure(bodies.at(slot).cell()))
+            && physics.map.as_ref().is_none_or(|map| {
+                let (own, goal) = (bodies.at(slot).cell(), goal.cell());
+                own == goal || map.enclosure(own) == map.enclosure(goal)
+            })
     });
     let mut end = None;
     if let Some(goal) = reached {

@@ -57,10 +57,10 @@ pub(crate) fn aim(
 }
 
 /// Puts a body that has come to a waypoint on it, and then through the door if that is one on its way to `goal`.
+/// A follower has no `goal` until it is next sent on its way, and passes the door then.
 pub(crate) fn pass_waypoint(bodies: &mut Bodies, slot: usize, map: &Map, goal: Option<Point>) {
     let at = bodies.at(slot);
     let path = bodies.path_mut(slot);
-    // A follower's goal is known only when it is next sent on its way, so it waits at a door until then.
     let Some(reached) = path.pop_if(|next| at.gap_squared(*next) <= ARRIVED * ARRIVED) else { return };
     let is_last = path.is_empty();
     bodies.place(slot, reached);
@@ -72,7 +72,8 @@ pub(crate) fn pass_waypoint(bodies: &mut Bodies, slot: usize, map: &Map, goal: O
 /// Puts a body through the door that it stands in, if that leads toward `goal`.
 pub(crate) fn pass_door(bodies: &mut Bodies, slot: usize, map: &Map, goal: Point) {
     let at = bodies.at(slot).cell();
-    if let Ok((near, Some(far))) = map.leg(at, goal.cell())
+    if map.has_doors()
+        && let Ok((near, Some(far))) = map.leg(at, goal.cell())
         && near == at
     {
         bodies.path_mut(slot).clear();

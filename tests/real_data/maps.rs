@@ -66,7 +66,7 @@ pub fn tiled_maps_load(data: &Path) {
     assert!(infinite["objects"] == 4 && infinite["origin"][0] == -32);
 }
 
-/// Walls are as the original simulation's own grid has them, so one in a wall here would be so there.
+/// The map's largest open region is the forest outside the village, so the places must decide where NPCs start.
 pub fn a_day_in_smallville(data: &Path) {
     let text = "include = 'standard'\nduration = '24h'\ntick = '1s'\ntalk.again = '2m'
         place = [{ name = 'green', at = [96, 31], radius = 6 }, { name = 'college', at = [114, 24], radius = 10, hangout = false }]

@@ -69,7 +69,7 @@ pub struct Character {
     pub work: Option<Point>,
     /// The ties that it has from before the run.
     pub old_ties: Vec<(NpcId, f32)>,
-    /// What it remembers from before the run.
+    /// What it remembers from before the run, each on the word of the fact's creator.
     pub memories: Vec<std::sync::Arc<crate::Fact>>,
     /// The chance that it goes to a hangout on any day.
     pub outings: f32,
@@ -189,21 +189,13 @@ impl Npc {
         let (has_topics, mut ties) =
             (rules.talk.weights.topic > 0.0 && !memory.beliefs().is_empty(), Ties::default());
         for fact in character.memories {
-            let (keeping, witness) =
-                (fact.keeping, fact.story.deed().and_then(|deed| deed.object.who).unwrap_or(id));
-            let belief = Belief::new(
-                fact.clone(),
-                interests.appeal(&fact.tags),
-                Tick(0),
-                witness,
-                (witness != id).into(),
+            let (witness, appeal) = (fact.id.creator, interests.appeal(&fact.tags));
+            let weight = if witness == id { rules.hearsay.seen } else { rules.hearsay.told };
+            let belief = Belief::new(fact, appeal, Belief::LONG_AGO, witness, (witness != id).into());
+            memory.recall(
+                belief.attested(witness, weight),
+                rules.long_term.map_or(0, |long_term| long_term.size),
             );
-            let belief =
-                belief.attested(witness, if witness == id { rules.hearsay.seen } else { rules.hearsay.told });
-            match rules.long_term.filter(|_| keeping != crate::Keeping::Passing) {
-                Some(long_term) => memory.keep_long(belief, long_term.size, rules.fading),
-                None => memory.keep(belief, rules.fading),
-            };
         }
         for &(other, level) in character.old_ties.iter().filter(|_| rules.ties.size > 0) {
             ties.shift(other, level, PlaceId::NONE, Tick(0), &rules.ties);

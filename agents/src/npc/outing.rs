@@ -179,7 +179,8 @@ impl Npc {
     }
 
     /// Takes up its own gait again, from the point at which it left it.
-    pub(super) fn resume_routine(&self, from: Point, cx: &mut Cx<'_>) {
+    pub(super) fn resume_routine(&mut self, from: Point, cx: &mut Cx<'_>) {
+        self.leave_place();
         cx.order(Order::Gait(self.routine_from(from, cx)));
     }
 

@@ -12,6 +12,16 @@ impl Npc {
     pub(super) fn witness(&mut self, scene: &Scene, from: &Vantage<'_>, cx: &mut Cx<'_>) {
         let rules = cx.rules();
         self.note_position(from.here);
+        let touch = scene
+            .touch
+            .filter(|_| from.touches())
+            .and_then(|at| rules.book.conduct.touches.get(usize::from(at)));
+        if let Some(effects) = touch {
+            let mut changes = Changes::new();
+            self.view(cx).into_iter().for_each(|scope| scope.plan(effects, &mut changes));
+            self.apply(changes, cx);
+            self.rouse(cx);
+        }
         let was_asleep = self.condition() != Condition::Awake;
         let took_part = scene.fact.exchange().is_some_and(|deed| deed.subject.who == Some(cx.id()));
         if took_part || (was_asleep && !(rules.senses.wakes(scene, from) && self.rouse(cx))) {
@@ -30,15 +40,6 @@ impl Npc {
         };
         if self.learn(fact.clone(), Source::Seen, cx) == Outcome::New {
             self.raise_alarm(scene, &fact, from.here, cx);
-        }
-        let touch = scene
-            .touch
-            .filter(|_| from.touches())
-            .and_then(|at| rules.book.conduct.touches.get(usize::from(at)));
-        if let Some((effects, scope)) = touch.and_then(|effects| Some((effects, self.view(cx)?))) {
-            let mut changes = Changes::new();
-            scope.plan(effects, &mut changes);
-            self.apply(changes, cx);
         }
     }
 }

@@ -62,7 +62,7 @@ pub struct Psyche {
     pub(crate) ready: Tick,
     pub(crate) is_resting: bool,
     pub(crate) opening: Option<u32>,
-    /// The place in which it started or last ended a walk, unless a plan has since sent it off.
+    /// The place that it stands or lingers in. On the move it is in none.
     pub(crate) place: Option<u16>,
     feelings: Meters<Feeling>,
     tie_beliefs: Meters<TieBelief>,

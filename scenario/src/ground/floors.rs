@@ -139,10 +139,25 @@ impl Ground {
         }
         let mut doors = Vec::new();
         for (at, door) in file.door.iter().enumerate() {
+            let path = KeyPath::of("door").join(at).join("between");
             let side = |side: usize| {
-                self.point(&door.between[side], &KeyPath::of("door").join(at).join("between").join(side))
+                self.points(&door.between[side]).map_err(|problem| path.join(side).blame(problem))
             };
-            doors.push([side(0)?.cell(), side(1)?.cell()]);
+            let mut ends = [side(0)?, side(1)?].concat();
+            // One name may mark both ends.
+            ends = ends
+                .iter()
+                .enumerate()
+                .filter(|&(at, end)| !ends[..at.min(3)].contains(end))
+                .map(|end| *end.1)
+                .collect();
+            let &[one, other] = &ends[..] else {
+                return Err(path.refuse(
+                    format_args!("a door has two ends, and this has {}", ends.len()),
+                    "name two different spots",
+                ));
+            };
+            doors.push([one.cell(), other.cell()]);
         }
         let Some(map) = self.map.take().and_then(std::sync::Arc::into_inner) else { return Ok(()) };
         let (sizes, [width, height]) = (map.enclosure_sizes(), self.floors[0].size.map(|side| side as i32));

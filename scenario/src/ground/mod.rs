@@ -30,12 +30,12 @@ pub(crate) struct Ground {
     scale: f64,
     /// All that has a name or a class, by that in lower case. It lies in the first district.
     marks: BTreeMap<String, Vec<Mark>>,
-    /// A cell of the largest enclosure.
+    /// A cell of the main ground: the enclosure that has the most places and starting points, or else the largest.
     open: Cell,
 }
 
 impl Mark {
-    fn point(at: [f64; 2]) -> Self {
+    pub(crate) fn point(at: [f64; 2]) -> Self {
         Self { name: String::new(), class: String::new(), corners: [at; 2], line: Vec::new() }
     }
 
@@ -91,6 +91,7 @@ impl Ground {
             ),
         };
         ground.chart(file, districts)?;
+        ground.settle(people);
         let is_cut_off = |place: &&townsfolk_agents::Place| {
             let is_reachable = |cell: Cell| ground.is_reachable(cell.centre());
             ground.map.as_ref().is_some_and(|map| {
@@ -100,7 +101,7 @@ impl Ground {
         };
         let cut_off = ground.atlas.places.iter().find(is_cut_off);
         notes.extend(cut_off.map(|place| {
-            format!("walls part the place `{}` from the largest open ground, so few can reach it", place.name)
+            format!("walls part the place `{}` from the main ground, so few can reach it", place.name)
         }));
         Ok(ground)
     }
@@ -123,6 +124,23 @@ impl Ground {
             return Err(culprit.refuse(message, "make each side over twice the radius"));
         }
         Ok(Self::open(space, written, scale))
+    }
+
+    /// A village may be smaller than the wilds outside its wall, so what the scenario names decides.
+    fn settle(&mut self, people: &People) {
+        let Some(map) = &self.map else { return };
+        let profiles = people.listed().chain(people.generated.iter().map(|many| &many.profile));
+        let starts = profiles.filter_map(|profile| self.points(profile.person.at.as_ref()?).ok()).flatten();
+        let mut votes = BTreeMap::new();
+        for cell in starts.chain(self.atlas.places.iter().map(|place| place.centre)).map(Point::cell) {
+            map.enclosure(cell)
+                .into_iter()
+                .for_each(|enclosure| votes.entry(enclosure).or_insert((0, cell)).0 += 1);
+        }
+        let most = votes
+            .into_iter()
+            .max_by_key(|&(enclosure, (count, _))| (count, map.enclosure_sizes()[enclosure as usize]));
+        self.open = most.map_or(self.open, |(_, (_, cell))| cell);
     }
 
     fn name(&mut self, names: [&str; 2], mark: &Mark) {
@@ -215,7 +233,7 @@ impl Ground {
         [[0.0; 2], if self.map.is_some() { self.floors[0].size } else { self.space.size() }]
     }
 
-    /// `at`, or else the nearest cell to it from which there is a way to `with`, or to the largest open ground.
+    /// `at`, or else the nearest cell to it from which there is a way to `with`, or to the main ground.
     pub fn reachable(&self, at: Point, with: Option<Point>) -> Point {
         let Some(map) = &self.map else { return at };
         let is_joined = |cell: Cell| map.joins(cell, with.map_or(self.open, Point::cell)).is_ok();
@@ -223,7 +241,7 @@ impl Ground {
         moved.flatten().map_or(at, Cell::centre)
     }
 
-    /// Whether a point is open, and joined to the largest open ground.
+    /// Whether a point is open, and joined to the main ground.
     pub fn is_reachable(&self, at: Point) -> bool {
         self.map.as_ref().is_none_or(|map| map.joins(at.cell(), self.open).is_ok())
     }

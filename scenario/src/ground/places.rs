@@ -111,7 +111,9 @@ impl Ground {
         for (own, entry) in
             (0..=u16::MAX).zip(&self.entries).filter_map(|(own, entry)| Some((own, (*entry)?)))
         {
-            for (name, time) in &file.place[entry].borders {
+            for (name, time) in
+                file.place[entry].borders.iter().filter(|border| *border.1 != crate::Span::NEVER)
+            {
                 let (path, ticks) = (
                     KeyPath::of("place").join(entry).join("borders").join(name),
                     time.tick(Clock::new(file.tick.0)).0,

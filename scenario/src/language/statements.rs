@@ -10,6 +10,7 @@ use super::syntax::{Ast, Node, parse_statement};
 use super::values::Compiler;
 use super::words::{ACTIONS, name_of};
 use crate::Problem;
+use crate::keys::conduct::StateKey;
 
 /// The start of the name of a counter of `tally`, which keeps it apart from the program's own.
 const TALLY: &str = "rules.";
@@ -141,7 +142,14 @@ impl Compiler<'_> {
                 let (goals, word) = (&self.site.town.file.goal, first.word().unwrap_or_default());
                 let unknown =
                     || first.blame(Problem::unknown("goal", word, goals.keys().map(String::as_str)));
-                (Action::Pursue(goals.get_index_of(word).ok_or_else(unknown)? as u16), nothing)
+                let (number, _, keys) = goals.get_full(word).ok_or_else(unknown)?;
+                if keys.on.is_none() && keys.state.is_none_or(|state| state == StateKey::Workaday) {
+                    return Err(first.refuse(
+                        "a workaday goal cannot be raised",
+                        "give it state = \"unforeseen\", or \"future\" for one that lasts",
+                    ));
+                }
+                (Action::Pursue(number as u16), nothing)
             }
             "rest" => (Action::Rest, self.number(first)?),
             _ => match first.word() {

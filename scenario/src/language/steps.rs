@@ -17,9 +17,16 @@ impl Compiler<'_> {
         let (callee, arguments) = call_of(what);
         let (name, words) = (callee.word().unwrap_or_default(), text.to_owned());
         if assigned.is_some() || ACTIONS.map(name_of).contains(&name) || name == "false" {
-            let effects =
-                Effects { statements: self.statement(text)?.into_iter().collect(), ..Effects::default() };
-            return Ok(Step { text: words, when: Expr::Number(1.0), doing: Doing::Effect(effects) });
+            let mut statements = Vec::from_iter(self.statement(text)?);
+            let when = statements
+                .first_mut()
+                .map(|own| std::mem::replace(&mut own.when, Expr::Number(1.0)))
+                .unwrap_or_default();
+            return Ok(Step {
+                text: words,
+                when,
+                doing: Doing::Effect(Effects { statements, ..Effects::default() }),
+            });
         }
         let unknown =
             || callee.blame(Problem::unknown("step", name, STEPS.into_iter().chain(ACTIONS).map(name_of)));
@@ -42,6 +49,11 @@ impl Compiler<'_> {
         };
         let (town, word) = (self.site.town, first.word().unwrap_or_default());
         let places = || town.ground.places_called(word).map_err(|problem| first.blame(problem));
+        if (name == "tell" || (name == "go" && matches!(first.node, Node::Name("scene"))))
+            && !self.site.scene.has(super::Scene::FACT)
+        {
+            return Err(first.refuse("this step needs a fact", "give the goal an `on`"));
+        }
         Ok(match name {
             "go" => Doing::Go(match first.node {
                 Node::Name("home") => Whither::Home,

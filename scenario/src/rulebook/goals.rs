@@ -70,6 +70,9 @@ fn goal(lexicon: &mut Lexicon, name: &str, keys: &GoalKeys, town: &Town) -> Resu
                 |(name, keys): (&String, _)| plan(lexicon, name, keys, &path.join("plan").join(name), site);
             keys.plan.iter().map(compile).collect::<Result<_, _>>()?
         }
+        (1.., true) if keys.haste.is_some() => {
+            return Err(path.join("haste").refuse("each plan has its own `haste`", "move this to a plan"));
+        }
         _ => {
             let help = format!(
                 "give it `steps`, or else up to {MOST_PLANS} tables [goal.{name}.plan.NAME] that have their own `steps` and `haste`"

@@ -132,8 +132,9 @@ fn no_object_is_ever_over_its_occupancy() {
 #[test]
 fn one_who_hides_cannot_be_found_and_a_belief_makes_one_offer_a_quest_to_one_it_trusts() {
     let rules = "[[place]]\nname = 'den'\nat = [60, 5]\nhangout = false\n[[event]]\nname = 'wolves'\nto = 'Ann'
-        [action.offer]\nrange = 3\nsuccess.target = \"pursue('hunt')\"\n[goal.hunt]\nstate = 'unforeseen'\nsteps = [\"go('den')\"]
+        [action.offer]\nrange = 3\nsuccess.target = \"pursue('hunt')\"\n[goal.hunt]\nstate = 'future'\nwhen = false\nsteps = [\"go('den')\"]
         [goal.get_help]\non = 'wolves'\nsteps = ['seek(trust(them) > 0, 20)', 'chase(them, 2)', \"do('offer', them)\"]
+        [[event]]\nname = 'bell'\nto = ['Bob', 'Di']\ntime = '25s'\n[goal.gape]\non = 'bell'\nsteps = ['wait(1s)']
         [goal.lie_low]\nwhen = 'shy'\nsteps = ['hide()', 'wait(1h)']\n[personality.shy]\nshare = 0\n";
     let hunters = |bob: &str| {
         let ann = standing("Ann", 10, "begins = [\"trust('Bob') = 9\", \"trust('Di') = 9\"]");
@@ -172,6 +173,8 @@ fn goals_that_cannot_work_are_refused_with_their_place() {
         ("steps = ['satisfy(hunger)']", "no object satisfies `hunger`"),
         ("steps = ['chase(them)']", "chase(PERSON, DISTANCE)"),
         ("values = { hungr = 1 }\nsteps = ['stop()']", "did you mean `hunger`"),
+        ("steps = [\"pursue('g')\"]", "a workaday goal cannot be raised"),
+        ("steps = ['go(scene)']", "needs a fact"),
         ("when = 'true'", "needs one plan"),
     ] {
         let text = format!(
@@ -179,4 +182,25 @@ fn goals_that_cannot_work_are_refused_with_their_place() {
         );
         assert_refused(try_load(&text, &[]), &[expected, "s.toml:"]);
     }
+}
+
+#[test]
+fn one_who_finds_an_object_taken_or_broken_tries_another() {
+    let beds = "object = [{ name = 'bed', at = [11, 5], takes = '1h' }, { name = 'bed', at = [14, 5], takes = '1h' }]
+        [goal.rest]\nsteps = [\"visit('bed')\"]\n";
+    let doings = Doings::after(&ann(&(beds.to_owned() + &standing("Bob", 9, "")), &["duration=10s"]));
+    assert!(doings.has("Ann uses bed") && doings.has("Bob uses bed"));
+    let water = "status.thirst = {}\ngoal.drink.steps = ['satisfy(thirst)']\nobject = [
+        { name = 'well', at = [11, 5], durability = 1, satisfies = { thirst = 50 } }, { name = 'tap', at = [30, 5], satisfies = { thirst = 50 } }]";
+    Doings::after(&ann(water, &["duration=1m"])).assert_order(&["Ann uses well", "Ann uses tap"]);
+}
+
+#[test]
+fn a_goal_comes_again_when_it_says_and_one_on_patrol_is_in_no_place() {
+    let doings = Doings::after(&ann("[goal.nod]\nagain = '20s'\nsteps = ['wait(5s)']", &["duration=1m"]));
+    assert_eq!(doings.times("Ann begins nod"), [0.0, 25.0, 50.0]);
+    let inn = "[[place]]\nname = 'inn'\nat = [5, 5]\n[status.inside]\n[trigger.t]\nevery = '5s'\ndo = \"inside = within('inn')\"\n";
+    let cast = standing("Ann", 5, "") + "[[npc]]\nname = 'Bob'\npatrol = [[5, 5], [90, 5]]";
+    let scenario = plain(&(inn.to_owned() + &cast), &["duration=1m"]);
+    assert_eq!(["Ann", "Bob"].map(|name| Minds::after(&scenario).status(name, "inside")), [1.0, 0.0]);
 }

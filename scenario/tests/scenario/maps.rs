@@ -156,6 +156,7 @@ fn a_map_that_cannot_be_used_gets_a_message_that_names_the_cause() {
         ("[[event]]\nat = [1, 0]", &["in a wall"]),
         ("[[npc]]\npatrol = [[0, 0], [2, 0]]", &["no way leads"]),
         ("[[npc]]\nat = 'tavern'", &["`tavern`"]),
+        ("[[door]]\nbetween = [[0, 0], [0, 0]]", &["a door has two ends"]),
         ("wrap = true", &["cannot wrap"]),
     ] {
         assert_refused(try_load(&format!("[space]\ngrid = '.#.'\n{entry}"), &[]), expected);
@@ -207,6 +208,7 @@ fn nobody_talks_through_a_wall_and_a_door_joins_two_maps() {
     };
     let standing = "at = [2, 0]\nmovement = 'stand'";
     assert_eq!([reach("...", standing), reach(".#.", standing)], [2, 1]);
+    assert_eq!(reach("a.#..a", "at = [3, 0]\ngo_to = [1, 0]\n[[door]]\nbetween = ['a', 'a']"), 2);
     let cellar = "at = ['cellar', 0, 0]\ngo_to = [1, 0]\n[map.cellar]\ngrid = '.....'\n";
     assert_eq!(
         [

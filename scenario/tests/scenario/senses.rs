@@ -101,6 +101,12 @@ fn a_smell_grows_and_goes_around_walls_and_a_touch_moves_a_status() {
     let minds = Minds::after(&scenario);
     assert_eq!([minds.status("Ann", "pain"), minds.status("Bob", "pain")], [40.0, 0.0]);
 
+    let fainted = in_the_dark(
+        "lasts = '20s'\ntouch = 'pain += 1'",
+        "[status.pain]\n[trigger.t]\nafter = 'start'\ndo = 'faint(1h)'",
+    );
+    assert_eq!(Minds::after(&fainted).status("Ann", "pain"), 40.0);
+
     let smells = |reach: u32| {
         let text = format!(
             "[space]\ngrid = '''\n.#.\n.#.\n...'''\n[[npc]]\nat = [2, 0]\nspeed = 0\n[[event]]\nname = 'e'\nat = [0, 0]\nsmell = {reach}"

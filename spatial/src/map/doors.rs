@@ -19,6 +19,10 @@ impl Doors {
         Self(exits)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Of the doors out of `here` that leave the fewest more to pass on the way to `there`, the nearest.
     pub fn toward(&self, from: Cell, here: u32, there: u32) -> Option<[Cell; 2]> {
         let (own, mut ring, mut seen) =

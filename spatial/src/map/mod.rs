@@ -193,6 +193,10 @@ impl Map {
         self.leg(from, to).map(drop)
     }
 
+    pub(crate) fn has_doors(&self) -> bool {
+        !self.doors.is_empty()
+    }
+
     /// Where a walk should go first: to its goal, or else to a door, which is given with its far side.
     pub(crate) fn leg(&self, from: Cell, to: Cell) -> Result<(Cell, Option<Cell>), Impasse> {
         let (here, there) = self.enclosure(from).zip(self.enclosure(to)).ok_or(Impasse::InWall)?;

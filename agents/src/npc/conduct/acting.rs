@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use townsfolk_runtime::{Contact, NpcId, Serial};
+use townsfolk_runtime::{Contact, NpcId, Point, Serial};
 
 use super::{Condition, Flow, Stage};
 use crate::npc::effects::Changes;
@@ -59,13 +59,7 @@ impl Npc {
     }
 
     /// Shows a deed to all around, and takes it in itself.
-    fn stage_deed(
-        &mut self,
-        action: &Activity,
-        deed: Deed,
-        at: townsfolk_runtime::Point,
-        cx: &mut Cx<'_>,
-    ) -> Option<Arc<Fact>> {
+    fn stage_deed(&mut self, action: &Activity, deed: Deed, at: Point, cx: &mut Cx<'_>) -> Option<Arc<Fact>> {
         let (fact, [visible, noise]) =
             (Arc::new(Fact { place: Some(at), ..news_of(deed, cx)? }), action.carries);
         let scene = Scene { clear: CLEAR, noise, ..Scene::seen(fact.clone(), visible) };
@@ -134,7 +128,9 @@ impl Npc {
         fact: Option<Arc<Fact>>,
         cx: &mut Cx<'_>,
     ) {
-        fact.map(|fact| self.learn(fact, Source::Seen, cx));
+        if let Some(fact) = fact {
+            self.learn(fact, Source::Seen, cx);
+        }
         let Some(pursuit) = self.pursuit_mut().filter(|pursuit| pursuit.stage == Stage::Striking(blow))
         else {
             return;

@@ -1,7 +1,7 @@
 //! Which goal an NPC pursues, and by which plan: in each case the one that is worth the most.
 
 use rand::RngExt;
-use townsfolk_runtime::{NpcId, Order, Tick};
+use townsfolk_runtime::{Gait, NpcId, Order, Tick};
 
 use super::{Condition, Pursuit};
 use crate::npc::appraisal::is_cued;
@@ -38,6 +38,9 @@ impl Npc {
         if !conduct.goals.is_empty() && !self.is_down() {
             self.agenda().lag = cx.rng().random_range(0..=conduct.stagger);
             self.review(cx);
+        }
+        if self.pursuing().is_none() && self.routine.0 != Gait::Stand {
+            self.leave_place();
         }
     }
 
@@ -82,7 +85,9 @@ impl Npc {
                     let plan = if is_own {
                         Some(0)
                     } else {
-                        scope.holds(&goal.when).then(|| best_plan(goal, &scope)).flatten()
+                        (self.promise(number).is_some() || scope.holds(&goal.when))
+                            .then(|| best_plan(goal, &scope))
+                            .flatten()
                     };
                     Some(((number, plan?), (goal.state, scope.score(&goal.worth), is_own)))
                 });
@@ -126,6 +131,10 @@ impl Npc {
         cx.record(Reasoning { question, options: options.collect() });
     }
 
+    fn promise(&self, goal: u16) -> Option<Option<NpcId>> {
+        self.agenda.as_ref()?.promised.iter().find(|promise| promise.0 == goal).map(|promise| promise.1)
+    }
+
     fn is_atomic(&self, book: &Rulebook) -> bool {
         self.pursuit().and_then(|pursuit| pursuit.activity(book)).is_some_and(|action| action.is_atomic)
     }
@@ -142,16 +151,24 @@ impl Npc {
             .flatten()
             .map(until)
             .fold(conduct.review, u32::min);
-        cx.wake_at(Wait::Review, now.after(next));
+        let barred = &mut self.agenda().barred;
+        barred.retain(|barred| barred.1 > now);
+        cx.wake_at(Wait::Review, barred.iter().map(|barred| barred.1).fold(now.after(next), Tick::min));
         let own = self.pursuing().map(|own| own.0);
-        let is_pressed = own.is_some_and(|own| conduct.goals[usize::from(own)].state > State::Workaday);
+        let is_pressed = own.is_some_and(|own| match conduct.goals[usize::from(own)].state {
+            State::Workaday => false,
+            State::Future => self.bar(own, cx).is_none(),
+            State::Unforeseen => true,
+        });
         if is_pressed || self.is_atomic(book) || self.condition() == Condition::Unconscious {
             return;
         }
-        self.agenda().barred.retain(|barred| barred.1 > now);
         match self.choose_goal(Pursuit::default(), |_, goal| goal.state != State::Unforeseen, cx) {
             Some(chosen) if Some(chosen.goal) == own => {}
-            Some(chosen) => self.adopt(chosen, cx),
+            Some(chosen) => self.adopt(
+                Pursuit { them: self.promise(chosen.goal).flatten().map(|them| (them, 0)), ..chosen },
+                cx,
+            ),
             None => {
                 self.end_pursuit(Happening::Drops, cx);
                 if std::mem::take(&mut self.agenda().is_off_routine) {
@@ -177,8 +194,13 @@ impl Npc {
         }
     }
 
-    /// Raises a goal that an effect names.
+    /// Raises a goal that an effect names. A future goal stays with it until it is met.
     pub(in crate::npc) fn raise_named(&mut self, goal: u16, them: Option<NpcId>, cx: &mut Cx<'_>) {
+        if cx.rules().book.conduct.goals[usize::from(goal)].state == State::Future {
+            let is_new = self.promise(goal).is_none();
+            self.agenda().promised.extend(is_new.then_some((goal, them)));
+            return cx.wake_at(Wait::Review, cx.now());
+        }
         let occasion = Pursuit { them: them.map(|them| (them, self.looks_of(them))), ..Pursuit::default() };
         let chosen = self.choose_goal(occasion, |number, _| number == goal, cx);
         self.line_up(chosen, &cx.rules().book);
@@ -255,6 +277,7 @@ impl Npc {
         cx.count(&goal.counters[counter]);
         self.report(how, cx);
         let agenda = self.agenda();
+        agenda.promised.retain(|promise| promise.0 != number || how != Happening::Finishes);
         agenda.barred.retain(|barred| barred.0 != number);
         agenda.barred.extend((pause > 0).then(|| (number, now.after(pause))));
         (agenda.pursuit, agenda.is_hidden) = (None, false);

@@ -76,7 +76,9 @@ impl Npc {
                 let deed =
                     Deed { verb, degree, subject: Party { who: them, group: None }, ..Deed::default() };
                 let place = Some(self.agenda().here);
-                news_of(deed, cx).map(|fact| self.learn(Arc::new(Fact { place, ..fact }), Source::Seen, cx));
+                if let Some(fact) = news_of(deed, cx) {
+                    self.learn(Arc::new(Fact { place, ..fact }), Source::Seen, cx);
+                }
                 Flow::Next
             }
             (Doing::Chase(..), Some(seen)) => {

@@ -16,7 +16,7 @@ use townsfolk_runtime::{NpcId, Point, Serial, Tick};
 
 use super::{Cx, Npc};
 use crate::rulebook::{Activity, Doing, Given, Plan, Rulebook, Scope};
-use crate::{Belief, Dealing, Fact, Happening, Obstacle, Progress};
+use crate::{Belief, Dealing, Fact, Happening, Obstacle, Progress, Taken};
 
 /// Whether an NPC can sense and act.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -81,6 +81,10 @@ struct Pursuit {
     until: Tick,
     /// Where the body has been sent.
     bound: Option<Point>,
+    /// The keepers that have turned it away in this step.
+    refusals: Vec<(u32, Taken)>,
+    /// The keeper of the object that it has just used, if another must follow that.
+    after: Option<u32>,
     /// Whether it won its last contest.
     won: bool,
     /// Whether the last one whom it chased or struck is dead.
@@ -120,6 +124,8 @@ pub(super) struct Agenda {
     raised: Option<Box<Pursuit>>,
     /// Goals that it leaves alone until a tick.
     barred: Vec<(u16, Tick)>,
+    /// The future goals that effects have given it, each with whoever gave it.
+    promised: Vec<(u16, Option<NpcId>)>,
     condition: Condition,
     /// Whether it has died or fainted in this input.
     is_struck_down: bool,

@@ -1,11 +1,11 @@
-//! The step that uses an object: it walks there, waits its turn, and then uses whatever must follow.
+//! The step that uses an object: it walks there, tries another or waits its turn, and then uses whatever must follow.
 
-use townsfolk_runtime::{NpcId, Serial, Tick};
+use townsfolk_runtime::{NpcId, Point, Serial, Tick};
 
 use super::{Flow, Stage};
 use crate::npc::{Cx, Npc, Wait};
-use crate::rulebook::{Object, Owner, Rulebook};
-use crate::{Dealing, Happening, Obstacle};
+use crate::rulebook::{Doing, Object, Owner, Rulebook};
+use crate::{Dealing, Happening, Obstacle, Taken};
 
 /// An object this far away seems half as good.
 const FAR: f64 = 20.0;
@@ -26,11 +26,26 @@ fn write(keeper: u32, dealing: Dealing, cx: &mut Cx<'_>) {
 }
 
 impl Npc {
-    pub(super) fn approach_object(&mut self, offers: &[(u16, f32)], cx: &mut Cx<'_>) -> Flow {
+    /// The keeper and the place of the object that offers most for its distance. One that has not turned
+    /// it away comes first, and then one that is only busy.
+    fn best_object(&mut self, cx: &Cx<'_>) -> Option<(u32, Point)> {
         let (rules, space, home, here) = (cx.rules(), cx.space(), self.outing.home, self.agenda().here);
         let (objects, districts) = (&rules.book.conduct.objects, &rules.atlas.districts);
         let (district, household) =
             (districts.of(here), std::cell::LazyCell::new(|| rules.atlas.place_at(home, space)));
+        let pursuit = self.pursuit()?;
+        let offers = match (pursuit.after, pursuit.doing(&rules.book)?) {
+            (Some(keeper), _) => &object_of(keeper, &rules.book).then,
+            (None, Doing::Use(offers)) => offers,
+            _ => return None,
+        };
+        let hope = |keeper: u32| {
+            pursuit
+                .refusals
+                .iter()
+                .rfind(|one| one.0 == keeper)
+                .map_or((true, Taken::Busy), |one| (false, one.1))
+        };
         let open = offers.iter().filter_map(|&(number, offer)| {
             let object = &objects[usize::from(number)];
             let (district, is_own) = match object.owner {
@@ -43,8 +58,16 @@ impl Npc {
             let keeper = district * objects.len() as u32 + u32::from(number);
             is_open.then(|| (keeper, at, f64::from(offer) / (1.0 + space.distance(here, at) / FAR)))
         });
-        match open.max_by(|a, b| a.2.total_cmp(&b.2)) {
-            Some((keeper, at, _)) => self.walk(at, Stage::Nearing(keeper), cx),
+        open.max_by(|a, b| hope(a.0).cmp(&hope(b.0)).then(a.2.total_cmp(&b.2)))
+            .map(|(keeper, at, _)| (keeper, at))
+    }
+
+    pub(super) fn approach_object(&mut self, after: Option<u32>, cx: &mut Cx<'_>) -> Flow {
+        self.pursuit_mut()
+            .into_iter()
+            .for_each(|pursuit| (pursuit.after, pursuit.refusals) = (after, Vec::new()));
+        match self.best_object(cx) {
+            Some((keeper, at)) => self.walk(at, Stage::Nearing(keeper), cx),
             None => Flow::Fail(Obstacle::NoObject),
         }
     }
@@ -64,14 +87,33 @@ impl Npc {
         self.enter_stage(Stage::Queuing(keeper, claim))
     }
 
-    pub(super) fn take_turn(&mut self, from: NpcId, claim: Serial, until: Option<Tick>, cx: &mut Cx<'_>) {
-        let (keeper, stage) = (from.index(), self.pursuit().map(|pursuit| pursuit.stage));
-        if let Some(until) =
-            until.filter(|&until| until > cx.now() && stage == Some(Stage::Queuing(keeper, claim)))
-        {
-            self.enter_stage(Stage::Using(keeper, claim));
-            self.report(Happening::Uses(keeper), cx);
-            cx.wake_at(Wait::Step, until);
+    pub(super) fn take_turn(
+        &mut self,
+        from: NpcId,
+        claim: Serial,
+        until: Result<Tick, Taken>,
+        cx: &mut Cx<'_>,
+    ) {
+        let keeper = from.index();
+        let Some(pursuit) = self.pursuit_mut().filter(|own| own.stage == Stage::Queuing(keeper, claim))
+        else {
+            return;
+        };
+        match until {
+            Ok(until) if until > cx.now() => {
+                self.enter_stage(Stage::Using(keeper, claim));
+                self.report(Happening::Uses(keeper), cx);
+                cx.wake_at(Wait::Step, until);
+            }
+            Err(taken) if !pursuit.refusals.contains(&(keeper, taken)) => {
+                pursuit.refusals.push((keeper, taken));
+                if let Some((other, at)) = self.best_object(cx).filter(|best| best.0 != keeper) {
+                    cx.cancel(Wait::Step);
+                    let flow = self.walk(at, Stage::Nearing(other), cx);
+                    self.follow(flow, cx);
+                }
+            }
+            _ => {}
         }
     }
 
@@ -96,7 +138,7 @@ impl Npc {
         if object.then.is_empty() || self.is_down() {
             Flow::Next
         } else {
-            self.approach_object(&object.then, cx)
+            self.approach_object(Some(keeper), cx)
         }
     }
 }

@@ -81,8 +81,10 @@ impl Npc {
     pub(super) fn follow(&mut self, flow: Flow, cx: &mut Cx<'_>) {
         let how = match flow {
             Flow::Busy => {
-                let is_absorbed = self.conversation.is_some() && !self.is_sociable(&cx.rules().book);
-                return is_absorbed.then(|| self.close(Ending::Interrupted, cx)).unwrap_or(());
+                if self.conversation.is_some() && !self.is_sociable(&cx.rules().book) {
+                    self.close(Ending::Interrupted, cx);
+                }
+                return;
             }
             Flow::Next => {
                 self.pass_step(cx);
@@ -122,7 +124,7 @@ impl Npc {
                 self.agenda().is_hidden = is_hidden;
                 Flow::Next
             }
-            Doing::Use(objects) => self.approach_object(objects, cx),
+            Doing::Use(_) => self.approach_object(None, cx),
             Doing::Seek(_) | Doing::SeekGuardian(_) => self.look_out(cx),
             &Doing::Chase(who, _) | &Doing::Expect(who, ..) => match self.turn_to(who, cx) {
                 Some(_) => self.look_out(cx),
@@ -152,6 +154,12 @@ impl Npc {
             }
             _ => Gait::Stand,
         };
+        if matches!(
+            gait,
+            Gait::Wander { .. } | Gait::Patrol { .. } | Gait::Junctions { .. } | Gait::Follow { .. }
+        ) {
+            self.leave_place();
+        }
         self.agenda().is_off_routine = true;
         if self.errand.is_none() {
             cx.order(Order::Gait(gait));

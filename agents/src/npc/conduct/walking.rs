@@ -23,6 +23,10 @@ impl Npc {
         self.agenda.iter_mut().for_each(|agenda| agenda.here = at);
     }
 
+    pub(in crate::npc) fn leave_place(&mut self) {
+        self.psyche.iter_mut().for_each(|psyche| psyche.place = None);
+    }
+
     fn place(&self) -> Option<u16> {
         self.psyche()?.place
     }
@@ -31,7 +35,10 @@ impl Npc {
         let to = cx.space().contain(to);
         self.pursuit_mut().into_iter().for_each(|pursuit| pursuit.bound = Some(to));
         if stage != Stage::Waiting {
-            self.psyche.iter_mut().for_each(|psyche| psyche.place = None);
+            if self.routine.1 <= 0.0 {
+                return Flow::Fail(Obstacle::Rooted);
+            }
+            self.leave_place();
         }
         self.resume_step(cx);
         self.enter_stage(stage)

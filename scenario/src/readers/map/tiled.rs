@@ -176,7 +176,9 @@ fn lay_tiles(map: &mut MapFile, layer: &Layer, shift: [f64; 2]) -> Result<(), Pr
             };
             let cell =
                 Cell { x: along(0, chunk.x, at % chunk.width), y: along(1, chunk.y, at / chunk.width) };
-            layer.is_collision.then(|| map.block(cell));
+            if layer.is_collision {
+                map.block(cell);
+            }
             count += 1;
         }
     }
