@@ -25,13 +25,14 @@ fn main() -> ExitCode {
         letters::carry(design);
         return ExitCode::SUCCESS;
     }
+    // A child's peak memory counts its parent's, so the sections that build worlds in this process come last.
     let sections: [(&str, Section); 6] = [
         ("walk", walk::compare),
         ("letters", letters::compare),
-        ("rules", rules::compare),
-        ("routes", routes::compare),
         ("growth", growth::compare),
         ("upkeep", growth::upkeep),
+        ("rules", rules::compare),
+        ("routes", routes::compare),
     ];
     if let Some(word) = words.iter().find(|word| sections.iter().all(|section| section.0 != *word)) {
         eprintln!("error: there is no section `{word}`; use walk, letters, rules, routes, growth or upkeep");
