@@ -3,13 +3,13 @@
 //! To run a scenario from Rust:
 //!
 //! ```
-//! use townsfolk::runtime::{Host, World};
 //! use townsfolk::scenario::{Kinds, Scenario, Source};
+//! use townsfolk::study::{Options, Simulation};
 //!
 //! let scenario = Scenario::load(Source::find("lumberjack")?, &[], &Kinds::default())?;
-//! let mut world = World::new(scenario.plan()?, Host::Lockstep { threads: 1 })?;
-//! world.run_until(scenario.end())?;
-//! assert_eq!(world.tally()?.get("facts.felling.reached"), 2);
+//! let mut simulation = Simulation::start(scenario, Options::default())?;
+//! simulation.run_to_end()?;
+//! assert_eq!(simulation.world().tally()?.get("facts.felling.reached"), 2);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
@@ -19,8 +19,8 @@
 mod cli;
 
 pub use cli::main;
-pub use {townsfolk_agents as agents, townsfolk_analysis as analysis};
-pub use {townsfolk_runtime as runtime, townsfolk_scenario as scenario};
+pub use {townsfolk_agents as agents, townsfolk_analysis as analysis, townsfolk_graphs as graphs};
+pub use {townsfolk_runtime as runtime, townsfolk_scenario as scenario, townsfolk_study as study};
 
 /// What a kind of agent is written with.
 pub mod prelude {

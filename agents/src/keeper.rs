@@ -26,7 +26,7 @@ pub struct Keeper {
 impl Keeper {
     /// The keeper of this index. Those of one district follow one another.
     pub fn new(index: u32, book: &Rulebook) -> Self {
-        let object = (index as usize % book.conduct.objects.len()) as u16;
+        let object = book.conduct.kept_by(index);
         Self { object, users: Vec::new(), wear: 0, mended: Tick(0) }
     }
 

@@ -321,3 +321,10 @@ pub enum Reason {
     /// Both proposed at once, and the other's proposal goes ahead.
     Crossed,
 }
+
+impl Reason {
+    /// Its name in records.
+    pub fn name(self) -> &'static str {
+        ["busy", "unwilling", "disliked", "nothing_to_say", "crossed"][self as usize]
+    }
+}

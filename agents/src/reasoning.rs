@@ -1,4 +1,4 @@
-//! Why an NPC chose as it did. Only those in [`crate::Rules::explained`] record this.
+//! Why an NPC chose as it did, and why its ties moved. Only those in [`crate::Rules::explained`] record this.
 
 use townsfolk_runtime::{NpcId, Point};
 
@@ -70,4 +70,50 @@ pub struct Reasoning {
     pub question: Vec<Word>,
     /// The options.
     pub options: Vec<Weighed>,
+}
+
+/// What has moved a tie, by itself or through the triggers that it set off.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Occasion {
+    /// The scenario begins so.
+    Start,
+    /// The two have spoken.
+    Talk,
+    /// One of them has given an opinion.
+    Opinion {
+        /// Of what, if the NPC still has that in mind.
+        topic: Option<u16>,
+        /// Whether the other shared it.
+        agrees: bool,
+    },
+    /// A friend has spoken of them.
+    Mention {
+        /// The friend.
+        speaker: NpcId,
+        /// Whether the NPC had not known them.
+        is_introduction: bool,
+    },
+    /// An exchange that the NPC took part in.
+    Exchange(Story),
+    /// Something that it has learnt.
+    News(Story),
+    /// An action, its own or another's.
+    Action,
+    /// A trigger that goes by time, a talk or a change in the NPC.
+    Trigger,
+}
+
+/// A change in a tie. The agent that records it holds the tie.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Shift {
+    /// Toward whom.
+    pub toward: NpcId,
+    /// Its level before, if there was a tie.
+    pub before: Option<f32>,
+    /// Its level after, unless a full table had no room for it.
+    pub after: Option<f32>,
+    /// Whether a quota held it back.
+    pub is_held: bool,
+    /// What moved it.
+    pub why: Occasion,
 }

@@ -2,7 +2,7 @@
 
 use townsfolk_runtime::{NpcId, Serial, Tick};
 
-use crate::{Deed, Origin, Story};
+use crate::{Deed, Origin, Reason, Story};
 
 /// A row of the log of who told whom what. The agent that records it is the listener.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,6 +40,23 @@ pub struct Exchanged {
     pub conversation: Option<Serial>,
 }
 
+/// The start or the end of a conversation. The agent that records it is the proposer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Conversing {
+    /// Which conversation.
+    pub id: Serial,
+    /// To whom it was proposed.
+    pub partner: NpcId,
+    /// How it has ended, by the last word of its counter; `None` as it starts.
+    pub ending: Option<&'static str>,
+    /// Why it was declined.
+    pub reason: Option<Reason>,
+    /// The turns that were finished.
+    pub turns: u8,
+    /// How many others were in it at its end.
+    pub guests: u8,
+}
+
 /// What a listener made of a fact.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
@@ -51,6 +68,13 @@ pub enum Outcome {
     Ignored,
     /// The listener does not believe it.
     Doubted,
+}
+
+impl Outcome {
+    /// Its name in records.
+    pub fn name(self) -> &'static str {
+        ["new", "repeat", "ignored", "doubted"][self as usize]
+    }
 }
 
 /// The names of one event's counters.

@@ -74,8 +74,8 @@ pub struct TieRules {
     pub introduction: Option<f32>,
     /// How far a tie moves toward what a friend says of its object, if impressions are on.
     pub impression: Option<f32>,
-    /// Whether NPCs prefer friends who are present, and go where friends were last seen.
-    pub seek_friends: bool,
+    /// How strongly NPCs prefer friends who are present, and go where friends were last seen; 0 for not at all.
+    pub seeking: f32,
 }
 
 impl TieRules {
@@ -89,7 +89,7 @@ impl TieRules {
         refusal: [0.8, 1.0, 1.0],
         introduction: None,
         impression: None,
-        seek_friends: false,
+        seeking: 0.0,
     };
 
     /// The rank of a level, or of no tie.

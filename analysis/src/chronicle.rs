@@ -7,6 +7,8 @@ use townsfolk_agents::{Outcome, Telling};
 use townsfolk_runtime::{Row, Tick};
 use townsfolk_scenario::Town;
 
+use crate::words::{printable, time};
+
 /// Columns in a chart of learning over time.
 pub(crate) const PERIODS: usize = 20;
 
@@ -70,18 +72,4 @@ pub fn sentence(Row { agent, value: telling, .. }: &Row<Telling>, town: &Town) -
         (Outcome::New, hops) => format!(" ({hops} tellings from a witness)"),
     };
     format!("{time:>8}  {speaker} tells {listener}: \"{text}\"{remark}")
-}
-
-/// Users' text on one line, with nothing that a terminal would obey.
-pub(crate) fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
-}
-
-/// A tick as a clock shows it.
-pub(crate) fn time(tick: Tick, town: &Town) -> String {
-    let seconds = town.clock.time(tick).as_secs();
-    match (seconds / 3600, seconds / 60 % 60, seconds % 60) {
-        (0, minutes, seconds) => format!("{minutes}:{seconds:02}"),
-        (hours, minutes, seconds) => format!("{hours}:{minutes:02}:{seconds:02}"),
-    }
 }

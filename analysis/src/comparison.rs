@@ -1,9 +1,9 @@
 //! A run broken down by the trait that its scenario names in `compare`.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use serde::Serialize;
-use townsfolk_agents::{Act, Rank, Remark, Story, counted};
+use townsfolk_agents::{Act, Remark, Story, counted};
 use townsfolk_runtime::{Error, NpcId, Row, World};
 use townsfolk_scenario::Town;
 
@@ -77,22 +77,12 @@ impl Comparison {
 
     /// Reads the ties as they stand.
     pub fn finish(mut self, world: &mut World, town: &Town) -> Result<Self, Error> {
-        let (rules, mut fond, mut mutual) = (town.tie_rules(), HashSet::new(), Vec::new());
-        for tie in ties(world, town)? {
-            let (from, tie) = tie?;
-            let rank = rules.rank(Some(tie.level));
-            self.cohort(from)
-                .into_iter()
-                .for_each(|cohort| *cohort.ties.entry(rank.name()).or_default() += 1);
-            if let (true, Some(a), Some(b)) = (rank >= Rank::Friend, self.node(from), self.node(tie.to)) {
-                mutual.extend(fond.contains(&[b, a]).then_some([b, a]));
-                fond.insert([a, b]);
-            }
+        let (rules, held) = (town.tie_rules(), ties(world)?);
+        for (from, ties) in &held {
+            let Some(cohort) = self.cohort(*from) else { continue };
+            ties.iter().for_each(|tie| *cohort.ties.entry(rules.rank(Some(tie.1)).name()).or_default() += 1);
         }
-        let values: Vec<&String> = self.cohorts.keys().collect();
-        let labels: Vec<usize> =
-            self.members.iter().map(|(_, value)| values.partition_point(|&known| known < value)).collect();
-        self.friendships = Friendships::of(&labels, &mutual);
+        self.friendships = Friendships::of(&held, town);
         Ok(self)
     }
 }

@@ -1,12 +1,12 @@
-//! An NPC's reasons for a choice, in words.
+//! An NPC's reasons for a choice, and for a change in a tie, in words.
 
 use std::fmt::Write;
 
-use townsfolk_agents::{Reasoning, Story, Word};
+use townsfolk_agents::{Occasion, Reasoning, Shift, Story, Word};
 use townsfolk_runtime::Row;
 use townsfolk_scenario::Town;
 
-use crate::chronicle::{printable, time};
+use crate::words::{printable, time};
 
 /// A term under this would be shown as 0.
 const SLIGHT: f32 = 0.005;
@@ -41,4 +41,37 @@ pub fn explanation(Row { tick, agent, value: reasoning }: &Row<Reasoning>, town:
         }
     }
     text + "\n"
+}
+
+/// What moved a tie, as a clause.
+pub fn occasion(why: &Occasion, town: &Town) -> String {
+    printable(&match why {
+        Occasion::Start => "the scenario begins so".into(),
+        Occasion::Talk => "they talk, and it has no tie to them".into(),
+        Occasion::Opinion { topic, agrees } => {
+            let about = topic.map(|topic| format!(" about {}", town.story_text(&Story::Topic(topic))));
+            format!("they {}{}", if *agrees { "agree" } else { "disagree" }, about.unwrap_or_default())
+        }
+        Occasion::Mention { speaker, is_introduction: true } => {
+            format!("{} introduces them", town.roster.name(*speaker))
+        }
+        Occasion::Mention { speaker, .. } => format!("{} speaks of them", town.roster.name(*speaker)),
+        Occasion::Exchange(story) => town.story_text(story).into_owned(),
+        Occasion::News(story) => format!("it learns: \"{}\"", town.story_text(story)),
+        Occasion::Action => "an action has that effect".into(),
+        Occasion::Trigger => "a trigger fires".into(),
+    })
+}
+
+/// A change in a tie as a line of a log: its time, its size, the level and rank after it, and its cause.
+pub fn shift(Row { tick, value: shift, .. }: &Row<Shift>, town: &Town) -> String {
+    let (before, after) = (shift.before.unwrap_or(0.0), shift.after.unwrap_or(0.0));
+    let remark = match (shift.after, shift.is_held) {
+        (None, _) => " (it has no room for another tie)",
+        (_, true) => " (the next rank is full)",
+        _ => "",
+    };
+    let (rank, why) =
+        (town.tie_rules().rank(shift.after).name().replace('_', " "), occasion(&shift.why, town));
+    format!("{:>8}  {:>+6.1} {after:>6.1}  {rank:<12}  {why}{remark}", time(*tick, town), after - before)
 }

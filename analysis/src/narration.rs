@@ -7,7 +7,8 @@ use std::time::Duration;
 use townsfolk_agents::Rank;
 use townsfolk_scenario::{Span, Town};
 
-use crate::chronicle::{PERIODS, Thread, printable};
+use crate::chronicle::{PERIODS, Thread};
+use crate::words::{count, figure, printable};
 use crate::{Chronicle, Comparison, FactCounts, Friendships, Summary, sentence};
 
 /// The most events in the table, and the most whose stories are told.
@@ -15,13 +16,6 @@ const EVENTS: usize = 16;
 const STORIES: usize = 3;
 /// The most counts on one line.
 const NAMED: usize = 7;
-
-/// A count with its thousands apart.
-fn count(count: impl Into<u64>) -> String {
-    let digits = count.into().to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    groups.join(",")
-}
 
 /// The parts that are not 0, as in "3 declined, 1 timed out".
 fn parts(parts: &[(u64, &str)]) -> String {
@@ -90,7 +84,10 @@ impl Chronicle {
     pub fn narrate<'a>(&'a self, summary: &'a Summary, town: &'a Town) -> impl Display + 'a {
         fmt::from_fn(move |f| {
             let simulated = Span(town.clock.time(townsfolk_runtime::Tick(summary.ticks)));
-            let stopped = if summary.interrupted { ", stopped early" } else { "" };
+            let stopped = match &summary.stopped {
+                Some(condition) => format!(", stopped on `{}`", printable(condition)),
+                None => if summary.interrupted { ", stopped early" } else { "" }.into(),
+            };
             let (name, npcs, seed) = (printable(&summary.scenario), count(summary.npcs), summary.seed);
             writeln!(f, "{name}: {npcs} NPCs, {simulated} of their time{stopped}, seed {seed}\n")?;
             let mut facts: Vec<(u32, &(String, FactCounts))> = (0..).zip(&summary.facts).collect();
@@ -173,6 +170,8 @@ impl Chronicle {
                 .concat(),
             ),
         )?;
+        let measures = summary.measures.iter().map(|(name, &value)| format!("{name} {}", figure(value)));
+        line("Measures", printable(&measures.collect::<Vec<_>>().join(", ")))?;
         line("Topics", named(&summary.topics))?;
         let exchanges = summary.exchanges.iter().map(|(name, ends)| (name.as_str(), ends.values().sum()));
         line("Exchanges", printable(&named(&exchanges.collect())))?;
@@ -191,8 +190,12 @@ impl Chronicle {
             (letters.dropped, "dropped"),
         ];
         line("Letters", parts(&[&fates[..], &[(letters.in_flight, "on their way")]].concat()))?;
-        let counters: Vec<(u64, &str)> =
-            summary.counters.iter().map(|(name, &count)| (count, name.as_str())).collect();
+        let counters: Vec<(u64, &str)> = summary
+            .counters
+            .iter()
+            .filter(|counter| !counter.0.starts_with("goals."))
+            .map(|(name, &count)| (count, name.as_str()))
+            .collect();
         line("Counted", printable(&parts(&counters)))?;
 
         let covered =

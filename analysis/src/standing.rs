@@ -1,66 +1,20 @@
-//! How each NPC stands at the end of a run that has rules: the files `minds.csv` and `bonds.csv`, and
-//! the strongest feelings of a small cast.
+//! The strongest feelings of a small cast, in words.
 
-use std::io;
-
-use townsfolk_agents::{Npc, Reading, Repute};
+use townsfolk_agents::{Npc, Repute};
 use townsfolk_runtime::{Error, NpcId, World};
 use townsfolk_scenario::Town;
 
-use crate::chronicle::printable;
-use crate::tables::Sheet;
+use crate::words::printable;
 
 /// A cast of up to this many has its feelings told, and so many of each.
 const SMALL_CAST: u32 = 8;
 const TOLD: usize = 6;
 
-fn name(of: Repute, town: &Town) -> String {
+pub(crate) fn name(of: Repute, town: &Town) -> String {
     match of {
         Repute::Person(person) => town.roster.name(person).to_string(),
         Repute::Group(group) => town.group_name(group).to_owned(),
     }
-}
-
-/// Writes both tables in one pass over the NPCs.
-pub(crate) fn write(
-    minds: impl io::Write,
-    bonds: impl io::Write,
-    world: &mut World,
-    town: &Town,
-) -> io::Result<()> {
-    let (book, now, mut minds, mut bonds) =
-        (town.rulebook(), world.now(), Sheet::new(minds), Sheet::new(bonds));
-    let statuses = book.statuses.iter().map(|status| &status.name);
-    let columns = statuses.chain(book.items.iter().map(|item| &item.name)).chain(&book.traits);
-    minds.header(["npc"].into_iter().chain(columns.map(String::as_str)))?;
-    bonds.header(["npc", "bond", "facet", "of", "toward", "value"])?;
-    for agent in world.each_agent::<Npc>().map_err(io::Error::other)? {
-        let (id, npc) = agent.map_err(io::Error::other)?;
-        let (Some(psyche), own) = (npc.psyche(), town.roster.name(id)) else { continue };
-        minds.cell(&own)?;
-        (0..book.statuses.len()).try_for_each(|status| minds.cell(psyche.status(status, book, now)))?;
-        (0..book.items.len()).try_for_each(|item| minds.cell(psyche.stock(item as u16)))?;
-        (0..book.traits.len()).try_for_each(|number| match town.label(id, number) {
-            Some(label) => minds.cell(label),
-            None => minds.cell(psyche.trait_value(number, book)),
-        })?;
-        minds.end_row()?;
-        for Reading { name: bond, of, toward, is_goal, value } in psyche.readings(id, book, now) {
-            bonds.cell(&own)?;
-            bonds.cell(bond)?;
-            bonds.cell(match (is_goal, of, toward) {
-                (true, ..) => "goal",
-                (_, Some(_), _) => "belief",
-                (_, _, Repute::Group(_)) => "group",
-                _ => "own",
-            })?;
-            bonds.maybe(of.map(|of| town.roster.name(of)))?;
-            bonds.cell(name(toward, town))?;
-            bonds.cell(value)?;
-            bonds.end_row()?;
-        }
-    }
-    minds.flush().and(bonds.flush())
 }
 
 /// A line for each NPC of a small cast, with its relationships and its strongest feelings.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use indexmap::IndexMap;
 use serde::{Serialize, Serializer};
 use townsfolk_agents::rulebook::Sort;
 use townsfolk_agents::{Counters, Rank, Verdict, counted};
@@ -36,6 +37,10 @@ pub struct Summary {
     /// How far each of the scenario's events has spread.
     #[serde(serialize_with = "as_map")]
     pub facts: Vec<(String, FactCounts)>,
+    /// The scenario's own measures at the end. One that has no value is NaN, and null in JSON.
+    pub measures: IndexMap<String, f64>,
+    /// The condition of `stop` that ended the run, if one did.
+    pub stopped: Option<String>,
     /// How facts were learnt.
     pub tellings: Tellings,
     /// The turns spent on each kind of topic.
@@ -62,7 +67,7 @@ pub struct Summary {
     pub threads: usize,
     /// The furthest that the live host fell behind its clock, in real time.
     pub lag_seconds: f64,
-    /// Whether the run was stopped before its end.
+    /// Whether the run was interrupted before its end.
     pub interrupted: bool,
     /// Where the run is recorded.
     pub folder: Option<PathBuf>,
@@ -182,10 +187,7 @@ impl Summary {
                 FactCounts { reached: take(&reached), present: take(&present), alive: take(&alive) },
             )
         });
-        let (host, threads) = match host {
-            Host::Lockstep { threads } => ("lockstep", threads),
-            Host::Live { threads, .. } => ("live", threads),
-        };
+        let (Host::Lockstep { threads } | Host::Live { threads, .. }) = host;
         Ok(Self {
             scenario: scenario.name().to_owned(),
             seed: town.seed(),
@@ -197,6 +199,8 @@ impl Summary {
             letters,
             conversations,
             facts: facts.collect(),
+            measures: IndexMap::new(),
+            stopped: None,
             tellings: Tellings { witnessed, new, repeated, alarms, secrets },
             topics,
             ties,
@@ -207,10 +211,10 @@ impl Summary {
             caps,
             comparison: None,
             counters: rest.into_iter().map(|(name, count)| (name.to_owned(), count)).collect(),
-            host,
+            host: host.name(),
             threads,
             lag_seconds: world.lag().as_secs_f64(),
-            interrupted: world.now() < scenario.end(),
+            interrupted: false,
             folder: None,
         })
     }

@@ -1,5 +1,6 @@
 //! Remarks gathered into conversations, so that a run reads as a script.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
@@ -7,31 +8,28 @@ use townsfolk_agents::{Act, Remark};
 use townsfolk_runtime::{Row, Serial, Tick};
 use townsfolk_scenario::Town;
 
-use crate::chronicle::{printable, time};
+use crate::words::{printable, time};
 
 /// Guests answer within this many ticks of the opener's farewell.
 const STRAGGLERS: u32 = 8;
-/// The most lines of the conversation that is kept as a sample.
-const SAMPLE: usize = 9;
+/// How many conversations are kept as samples, and the most lines of one.
+const SAMPLES: usize = 4;
+const LINES: usize = 9;
 
-#[derive(Default)]
-struct Scene {
-    remarks: Vec<Row<Remark>>,
-    /// When its opener left, if it has.
-    ended: Option<Tick>,
-}
+/// The remarks of one conversation.
+pub type Scene = Vec<Row<Remark>>;
 
 /// Holds each conversation until it has ended.
 #[derive(Default)]
 pub struct Transcript {
-    open: BTreeMap<Serial, Scene>,
-    /// The first of those with the most kinds of line that fit in a summary.
-    sample: (usize, Vec<Row<Remark>>),
+    /// Each with when its opener left, if it has.
+    open: BTreeMap<Serial, (Scene, Option<Tick>)>,
 }
 
-fn script(remarks: &[Row<Remark>], town: &Town) -> String {
+/// A conversation as a script.
+pub fn script(scene: &Scene, town: &Town) -> String {
     let mut script = String::new();
-    for (at, row) in remarks.iter().enumerate() {
+    for (at, row) in scene.iter().enumerate() {
         let (when, who) =
             (if at == 0 { time(row.tick, town) } else { String::new() }, town.roster.name(row.agent));
         // Writing to a string cannot fail.
@@ -41,37 +39,57 @@ fn script(remarks: &[Row<Remark>], town: &Town) -> String {
 }
 
 impl Transcript {
-    /// Takes remarks in order of time, and gives the script of the conversations that are over by `now`.
-    pub fn add(&mut self, remarks: Vec<Row<Remark>>, now: Tick, town: &Town) -> String {
+    /// Takes remarks in order of time, and gives the conversations that are over by `now`.
+    pub fn add(&mut self, remarks: impl IntoIterator<Item = Row<Remark>>, now: Tick) -> Vec<Scene> {
         for row in remarks {
             let Remark { conversation, act, .. } = row.value;
             if self.open.contains_key(&conversation) || matches!(act, Act::Greet | Act::Refuse) {
-                let scene = self.open.entry(conversation).or_default();
+                let (scene, ended) = self.open.entry(conversation).or_default();
                 if act == Act::Refuse || (act == Act::Farewell && row.agent == conversation.creator) {
-                    scene.ended = Some(row.tick);
+                    *ended = Some(row.tick);
                 }
-                scene.remarks.push(row);
+                scene.push(row);
             }
         }
-        let is_over = |_: &Serial, scene: &mut Scene| {
-            now == Tick::NEVER || scene.ended.is_some_and(|end| now.since(end) >= STRAGGLERS)
-        };
-        let mut over: Vec<Scene> = self.open.extract_if(.., is_over).map(|(_, scene)| scene).collect();
+        let is_over =
+            |ended: Option<Tick>| now == Tick::NEVER || ended.is_some_and(|end| now.since(end) >= STRAGGLERS);
+        let mut over: Vec<_> =
+            self.open.extract_if(.., |_, open| is_over(open.1)).map(|(_, open)| open).collect();
         // By their ends, which is the one order that does not depend on when this is called.
-        over.sort_by_key(|scene| scene.ended.unwrap_or(Tick::NEVER));
-        for scene in over.iter().filter(|scene| scene.remarks.len() <= SAMPLE) {
-            let variety =
-                scene.remarks.iter().fold(0u32, |acts, row| acts | 1 << row.value.act as u32).count_ones()
-                    as usize;
-            if variety > self.sample.0 {
-                self.sample = (variety, scene.remarks.clone());
+        over.sort_by_key(|(_, ended)| ended.unwrap_or(Tick::NEVER));
+        over.into_iter().map(|(scene, _)| scene).collect()
+    }
+}
+
+/// A few conversations that are worth reading: the first of those with the most kinds of line, no two alike.
+#[derive(Default)]
+pub struct Anthology {
+    transcript: Transcript,
+    /// Each with a bit for each act in it; the best first.
+    best: Vec<(u32, Scene)>,
+}
+
+impl Anthology {
+    /// Takes remarks as [`Transcript::add`] does.
+    pub fn add(&mut self, remarks: impl IntoIterator<Item = Row<Remark>>, now: Tick) {
+        for scene in self.transcript.add(remarks, now).into_iter().filter(|scene| scene.len() <= LINES) {
+            let acts = scene.iter().fold(0u32, |acts, row| acts | 1 << row.value.act as u32);
+            if self.best.iter().all(|kept| kept.0 != acts) {
+                self.best.push((acts, scene));
+                self.best.sort_by_key(|kept| Reverse(kept.0.count_ones()));
+                self.best.truncate(SAMPLES);
             }
         }
-        over.iter().map(|scene| script(&scene.remarks, town)).collect()
     }
 
-    /// The script of one conversation that is worth reading.
-    pub fn sample(&self, town: &Town) -> String {
-        if self.sample.1.is_empty() { String::new() } else { script(&self.sample.1, town) }
+    /// The script of the best.
+    pub fn script(&self, town: &Town) -> String {
+        self.best.first().map(|(_, scene)| script(scene, town)).unwrap_or_default()
+    }
+
+    /// Each, as its speakers with their lines.
+    pub fn dialogue(&self, town: &Town) -> Vec<Vec<[String; 2]>> {
+        let line = |row: &Row<Remark>| [town.roster.name(row.agent).to_string(), town.speak(row).text];
+        self.best.iter().map(|(_, scene)| scene.iter().map(line).collect()).collect()
     }
 }

@@ -1,5 +1,5 @@
 //! Townsfolk beside its peers, and beside itself at ten times the size. Run
-//! `cargo bench --bench compare`, or add `-- SECTION...` for some of: walk, letters, rules, routes, growth, upkeep.
+//! `cargo bench --bench compare`, or add `-- SECTION...` for some of those in `main`.
 //!
 //! Every figure is a ratio of two programs that take turns within one run, so the machine's own
 //! speed cancels out. The run fails if a target is missed.
@@ -9,6 +9,9 @@ mod letters;
 mod measure;
 mod routes;
 mod rules;
+mod study;
+#[path = "../../tests/python/venv.rs"]
+mod venv;
 mod walk;
 
 use std::process::ExitCode;
@@ -26,16 +29,22 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     // A child's peak memory counts its parent's, so the sections that build worlds in this process come last.
-    let sections: [(&str, Section); 6] = [
+    let sections: [(&str, Section); 9] = [
         ("walk", walk::compare),
         ("letters", letters::compare),
         ("growth", growth::compare),
         ("upkeep", growth::upkeep),
+        ("record", study::record),
+        ("sweep", study::sweep),
+        ("python", study::python),
         ("rules", rules::compare),
         ("routes", routes::compare),
     ];
     if let Some(word) = words.iter().find(|word| sections.iter().all(|section| section.0 != *word)) {
-        eprintln!("error: there is no section `{word}`; use walk, letters, rules, routes, growth or upkeep");
+        eprintln!(
+            "error: there is no section `{word}`; use {}",
+            sections.map(|section| section.0).join(", ")
+        );
         return ExitCode::from(2);
     }
     let mut report = Report::begin();

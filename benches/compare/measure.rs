@@ -2,6 +2,7 @@
 
 use std::io::Read;
 use std::process::{Command, Stdio};
+use std::time::Instant;
 
 use serde_json::Value;
 use wait4::Wait4;
@@ -11,19 +12,23 @@ pub struct Run {
     pub json: Value,
     pub peak_megabytes: f64,
     pub cpu_seconds: f64,
+    /// From the start of the process to its end.
+    pub seconds: f64,
 }
 
 impl Run {
     pub fn of(command: &mut Command) -> Self {
+        let start = Instant::now();
         let mut child =
             command.stdout(Stdio::piped()).spawn().unwrap_or_else(|error| panic!("{command:?}: {error}"));
         let mut text = String::new();
         child.stdout.take().expect("it is piped").read_to_string(&mut text).expect("it prints text");
         let usage = child.wait4().expect("it can be waited for");
+        let seconds = start.elapsed().as_secs_f64();
         assert!(usage.status.success(), "{command:?} failed");
         let json = serde_json::from_str(&text).expect("it prints JSON");
         let cpu_seconds = (usage.rusage.utime + usage.rusage.stime).as_secs_f64();
-        Self { json, peak_megabytes: usage.rusage.maxrss as f64 / 1_048_576.0, cpu_seconds }
+        Self { json, peak_megabytes: usage.rusage.maxrss as f64 / 1_048_576.0, cpu_seconds, seconds }
     }
 
     /// `townsfolk run`, unrecorded.

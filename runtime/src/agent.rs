@@ -59,7 +59,7 @@ pub enum Input<'a, A: Agent> {
     Start,
     /// A letter.
     Letter {
-        /// The sender.
+        /// The sender. One that is [handed in](crate::World::hand) from outside is from the agent itself.
         from: NpcId,
         /// What it says.
         letter: A::Letter,
@@ -92,6 +92,8 @@ pub enum Input<'a, A: Agent> {
     },
     /// The contacts that its subscription asks for, in order of id. There is at least one.
     Contacts(&'a [Contact]),
+    /// It has been [removed](crate::World::remove), between two ticks. This is the last input of its life.
+    Removed,
 }
 
 impl<A: Agent> Input<'_, A> {
@@ -105,6 +107,7 @@ impl<A: Agent> Input<'_, A> {
             Self::Signal { .. } => "a signal",
             Self::Survey { .. } => "a survey",
             Self::Contacts(_) => "contacts",
+            Self::Removed => "its removal",
         }
     }
 }

@@ -1,10 +1,14 @@
 //! The choice of host, and what a world needs of one.
 
+use std::any::Any;
+use std::ops::Range;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use crate::agent::read;
 use crate::outbox::Harvest;
 use crate::piece::{Piece, Sieve};
-use crate::{Error, KindId, NpcId, Tally, Tick};
+use crate::{Agent, Error, Input, KindId, NpcId, Point, Tally, Tick};
 
 /// How a world's agents are run.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,6 +31,11 @@ pub enum Host {
 impl Host {
     /// The most threads that a host uses.
     pub const MAX_THREADS: usize = 128;
+
+    /// `lockstep` or `live`.
+    pub fn name(self) -> &'static str {
+        if let Self::Lockstep { .. } = self { "lockstep" } else { "live" }
+    }
 }
 
 /// The next index of each kind.
@@ -51,6 +60,33 @@ pub(crate) struct Census {
     pub in_flight: u64,
 }
 
+/// What is done to an agent from outside, between two ticks.
+#[derive(Clone)]
+pub(crate) enum Intrusion {
+    Removal,
+    Letter(Arc<dyn Any + Send + Sync>),
+}
+
+impl Intrusion {
+    pub fn input<A: Agent>(&self, id: NpcId) -> Option<Input<'static, A>> {
+        match self {
+            Self::Removal => Some(Input::Removed),
+            Self::Letter(letter) => Some(Input::Letter { from: id, letter: read::<A>(&**letter)? }),
+        }
+    }
+}
+
+/// Is shown the number of a thread, and an agent there with its rules.
+type Look = dyn Fn(usize, NpcId, &dyn Any, &dyn Any) + Send + Sync;
+
+/// A look at some agents of one kind, where they are.
+#[derive(Clone)]
+pub(crate) struct Inspection {
+    pub kind: KindId,
+    pub indexes: Range<u32>,
+    pub look: Arc<Look>,
+}
+
 pub(crate) trait Engine: Send {
     /// Makes and starts the first agents.
     fn found(&mut self) -> Result<(), Error>;
@@ -66,6 +102,10 @@ pub(crate) trait Engine: Send {
     fn reap(&mut self) -> Result<Vec<Harvest>, Error>;
     fn census(&mut self, now: Tick) -> Result<Census, Error>;
     fn sift(&mut self, sieve: &mut Sieve) -> Result<(), Error>;
+    fn inspect(&mut self, inspection: Inspection) -> Result<(), Error>;
+    fn positions(&mut self) -> Result<Vec<(NpcId, Point)>, Error>;
+    /// `now` is the last tick that was run.
+    fn intrude(&mut self, now: Tick, ids: Vec<NpcId>, intrusion: Intrusion) -> Result<(), Error>;
     fn numbering(&mut self) -> Result<Numbering, Error>;
     fn lag(&self) -> Duration {
         Duration::ZERO

@@ -9,7 +9,8 @@ use townsfolk_spatial::hash::{Purpose, mix, salt};
 use crate::layout::Layout;
 use crate::live::{AnyTroupe, Troupe};
 use crate::lockstep::{AnyShard, Shard};
-use crate::piece::{decode, encode};
+use crate::mind::Mind;
+use crate::piece::{Part, Piece, decode, encode};
 use crate::{Agent, Error, KindId, NpcId, Rng};
 
 type Create<A> = dyn Fn(u32, &<A as Agent>::Rules, &mut Rng) -> (A, Option<Body>) + Send + Sync;
@@ -36,6 +37,8 @@ impl<A: Agent> Kind<A> {
 pub(crate) trait AnyKind: Send + Sync {
     fn version(&self) -> u32;
     fn founders(&self) -> u32;
+    /// A founder in stored form, not yet started.
+    fn unborn(&self, index: u32) -> Vec<Piece>;
     /// Whether the bytes of a spawned agent read back.
     fn check(&self, agent: &[u8]) -> Result<(), Error>;
     fn encode_signal(&self, letter: &dyn Any) -> Vec<u8>;
@@ -51,6 +54,15 @@ impl<A: Agent> AnyKind for Kind<A> {
 
     fn founders(&self) -> u32 {
         self.founders
+    }
+
+    fn unborn(&self, index: u32) -> Vec<Piece> {
+        let (id, agent, body) = self.found(index);
+        let mind = Piece { id, part: Part::Mind, bytes: encode(&Mind::new(agent, None)) };
+        [mind]
+            .into_iter()
+            .chain(body.map(|body| Piece { id, part: Part::Body, bytes: encode(&body) }))
+            .collect()
     }
 
     fn check(&self, agent: &[u8]) -> Result<(), Error> {

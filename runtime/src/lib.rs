@@ -70,7 +70,7 @@ pub use context::{Area, Context};
 pub use error::{Error, Panic};
 pub use host::Host;
 pub use id::{KindId, NpcId, Serial};
-pub use network::{Graph, Network};
+pub use network::{Graph, Mixture, Network};
 pub use piece::Digest;
 pub use plan::{Ground, Plan, Rng};
 pub use rows::Row;

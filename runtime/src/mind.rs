@@ -103,9 +103,8 @@ impl<A: Agent> Mind<A> {
 
     #[inline(always)]
     pub fn wake(&mut self, id: NpcId, input: Input<'_, A>, desk: &mut Desk<'_, A>) -> Fate {
-        let name = input.name();
-        let mut cx =
-            Context { id, fittings: &mut self.fittings, desk: desk.lend(), rng: None, leaving: false };
+        let (name, leaving) = (input.name(), matches!(input, Input::Removed));
+        let mut cx = Context { id, fittings: &mut self.fittings, desk: desk.lend(), rng: None, leaving };
         let outcome = catch_unwind(AssertUnwindSafe(|| self.agent.handle(input, &mut cx)));
         let leaving = cx.leaving || outcome.is_err();
         if let Err(payload) = outcome {

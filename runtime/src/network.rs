@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::{NpcId, Trace};
+use townsfolk_spatial::hash::{Purpose, mix, salt};
+
+use crate::{NpcId, Tick, Trace};
 
 /// Who is always in contact with whom. Each pair enters contact at tick 0.
 #[derive(Debug)]
@@ -32,6 +34,37 @@ impl Graph {
     }
 }
 
+/// A well-mixed population: at each tick, each meets a few others at random.
+#[derive(Debug)]
+pub struct Mixture {
+    pub(crate) people: Vec<NpcId>,
+    draws: u32,
+}
+
+impl Mixture {
+    /// Each of `people` draws `draws` others at each tick, with replacement. Those do not see it in turn.
+    pub fn new(mut people: Vec<NpcId>, draws: u32) -> Self {
+        people.sort_unstable();
+        Self { people, draws }
+    }
+
+    pub(crate) fn star(&self, who: NpcId, seed: u64, tick: Tick) -> Vec<(NpcId, NpcId)> {
+        let (Ok(own), others @ 1..) = (self.people.binary_search(&who), self.people.len().saturating_sub(1))
+        else {
+            return Vec::new();
+        };
+        let salt = salt(seed, Purpose::Crowd, tick.0);
+        let draw = |number: u32| {
+            let at = (mix(salt, u64::from(who.0) << 32 | u64::from(number)) % others as u64) as usize;
+            (who, self.people[at + usize::from(at >= own)])
+        };
+        let mut star: Vec<_> = (0..self.draws).map(draw).collect();
+        star.sort_unstable();
+        star.dedup();
+        star
+    }
+}
+
 /// A source of contacts that has no places.
 #[derive(Clone, Debug)]
 pub enum Network {
@@ -39,4 +72,21 @@ pub enum Network {
     Trace(Arc<Trace>),
     /// Contacts that stay.
     Graph(Arc<Graph>),
+    /// Contacts that are drawn anew at each tick.
+    Mixture(Arc<Mixture>),
+}
+
+impl Network {
+    /// Each pair that is ever listed as in contact, the lower id first, in order. A mixture lists none.
+    pub fn pairs(&self) -> Vec<[NpcId; 2]> {
+        let mut pairs: Vec<[NpcId; 2]> = match self {
+            Self::Graph(graph) => graph.sides.iter().map(|&side| side.into()).collect(),
+            Self::Trace(trace) => trace.meetings.iter().map(|meeting| [meeting.who, meeting.other]).collect(),
+            Self::Mixture(_) => Vec::new(),
+        };
+        pairs.retain(|[a, b]| a < b);
+        pairs.sort_unstable();
+        pairs.dedup();
+        pairs
+    }
 }

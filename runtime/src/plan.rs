@@ -7,7 +7,7 @@ use townsfolk_spatial::{Body, Junctions, Length, Map, Physics, Space};
 
 use crate::kind::{AnyKind, Kind};
 use crate::rows::Rows;
-use crate::{Agent, Clock, KindId, Network, NpcId};
+use crate::{Agent, Clock, KindId, Network, NpcId, Row};
 
 /// The generator behind every agent's chances. Unlike `StdRng`, its stream never changes.
 pub type Rng = rand_pcg::Pcg32;
@@ -135,6 +135,11 @@ impl Plan {
 
     /// Keeps the rows of type `R` that agents record, until they are [taken](crate::World::take).
     pub fn record<R: Send + 'static>(&mut self) {
-        self.rows.open::<R>();
+        self.record_if::<R>(|_| true);
+    }
+
+    /// The same, for only those rows that `keep` picks.
+    pub fn record_if<R: Send + 'static>(&mut self, keep: impl Fn(&Row<R>) -> bool + Send + Sync + 'static) {
+        self.rows.open::<R>(Arc::new(keep));
     }
 }

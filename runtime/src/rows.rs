@@ -1,6 +1,7 @@
 //! Rows that agents record, kept in one table for each type.
 
 use std::any::Any;
+use std::sync::Arc;
 
 use crate::{NpcId, Tick};
 
@@ -20,13 +21,21 @@ trait Table: Any + Send {
     fn absorb(&mut self, other: Box<dyn Table>);
 }
 
-impl<R: Send + 'static> Table for Vec<Row<R>> {
+type Keep<R> = Arc<dyn Fn(&Row<R>) -> bool + Send + Sync>;
+
+struct Kept<R> {
+    rows: Vec<Row<R>>,
+    keep: Keep<R>,
+}
+
+impl<R: Send + 'static> Table for Kept<R> {
     fn empty(&self) -> Box<dyn Table> {
-        Box::new(Self::new())
+        Box::new(Self { rows: Vec::new(), keep: self.keep.clone() })
     }
 
     fn absorb(&mut self, other: Box<dyn Table>) {
-        self.append(&mut (other as Box<dyn Any>).downcast::<Self>().expect("tables come in one order"));
+        self.rows
+            .append(&mut (other as Box<dyn Any>).downcast::<Self>().expect("tables come in one order").rows);
     }
 }
 
@@ -34,27 +43,28 @@ impl<R: Send + 'static> Table for Vec<Row<R>> {
 pub(crate) struct Rows(Vec<Box<dyn Table>>);
 
 impl Rows {
-    pub fn open<R: Send + 'static>(&mut self) {
-        if self.table::<R>().is_none() {
-            self.0.push(Box::new(Vec::<Row<R>>::new()));
+    pub fn open<R: Send + 'static>(&mut self, keep: Keep<R>) {
+        match self.table::<R>() {
+            Some(table) => table.keep = keep,
+            None => self.0.push(Box::new(Kept { rows: Vec::new(), keep })),
         }
     }
 
     #[inline]
-    fn table<R: 'static>(&mut self) -> Option<&mut Vec<Row<R>>> {
+    fn table<R: 'static>(&mut self) -> Option<&mut Kept<R>> {
         self.0.iter_mut().find_map(|table| (&mut **table as &mut dyn Any).downcast_mut())
     }
 
     #[inline]
     pub fn push<R: 'static>(&mut self, tick: Tick, agent: NpcId, value: R) {
-        if let Some(table) = self.table() {
-            table.push(Row { tick, agent, value });
+        if let Some(Kept { rows, keep }) = self.table() {
+            rows.extend(Some(Row { tick, agent, value }).filter(|row| keep(row)));
         }
     }
 
     /// The rows of one type by tick and agent, which is the same order on any number of threads.
     pub fn take<R: 'static>(&mut self) -> Vec<Row<R>> {
-        let mut rows = self.table().map(std::mem::take).unwrap_or_default();
+        let mut rows = self.table().map(|table| std::mem::take(&mut table.rows)).unwrap_or_default();
         rows.sort_by_key(|row| (row.tick, row.agent));
         rows
     }

@@ -17,7 +17,7 @@ pub(crate) struct Meeting {
 /// entering hears of it again at each period.
 #[derive(Debug)]
 pub struct Trace {
-    meetings: Vec<Meeting>,
+    pub(crate) meetings: Vec<Meeting>,
     pub(crate) interval: u32,
 }
 

@@ -1,17 +1,19 @@
 //! A running world, whichever host it is on.
 
+use std::any::Any;
+use std::ops::{Bound, Range, RangeBounds};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use townsfolk_spatial::Body;
+use crossbeam_utils::CachePadded;
+use townsfolk_spatial::{Body, Point};
 
 use crate::checkpoint::{self, Header, StoredKind};
-use crate::host::{Census, Engine, Numbering};
-use crate::live::Live;
+use crate::host::{Census, Engine, Inspection, Intrusion, Numbering};
+use crate::live::{Live, lock};
 use crate::lockstep::Lockstep;
-use crate::mind::Mind;
-use crate::piece::{EVERYONE, Ids, Part, Piece, Sieve, decode};
+use crate::piece::{EVERYONE, Ids, Part, Piece, Sieve, decode, encode};
 use crate::plan::Blueprint;
 use crate::rows::Rows;
 use crate::{
@@ -59,13 +61,19 @@ impl World {
     }
 
     /// Goes on by another plan, which must have the same kinds and make the same sense of their state.
-    /// This is how rules change while a world runs. If it fails, the world is as it was.
+    /// This is how rules change while a world runs. Founders of that plan whose ids are still unused join
+    /// the world at the next tick. If it fails, the world is as it was.
     pub fn replan(&mut self, plan: Plan, host: Host) -> Result<(), Error> {
         self.settle()?;
         let Numbering(counts) = self.engine.numbering()?;
-        let mut new = Self::empty(plan, host, Numbering(counts.clone()))?;
-        for ids in counts.into_iter().enumerate().flat_map(|(kind, count)| slices(kind, count)) {
-            new.engine.restore(self.pieces(ids)?)?;
+        let kinds = plan.blueprint.kinds.clone();
+        let grown = counts.iter().zip(&kinds).map(|(&count, kind)| count.max(kind.founders()));
+        let mut new = Self::empty(plan, host, Numbering(grown.collect()))?;
+        for (number, (count, kind)) in counts.into_iter().zip(kinds).enumerate() {
+            for ids in slices(number, count) {
+                new.engine.restore(self.pieces(ids)?)?;
+            }
+            new.engine.restore((count..kind.founders()).flat_map(|index| kind.unborn(index)).collect())?;
         }
         new.rows.adopt(self.rows.take_all());
         *self =
@@ -114,16 +122,37 @@ impl World {
         let until = until.min(Tick::LAST);
         if self.next <= until {
             let before = self.now();
-            self.next = self.engine.advance(self.next, until, deadline).inspect_err(|error| {
-                if let Error::Panic(panic) = error {
-                    self.panic = Some(panic.clone());
-                }
-            })?;
+            self.next =
+                self.engine.advance(self.next, until, deadline).inspect_err(|error| self.note(error))?;
             metrics::counter!("townsfolk_ticks_total").increment(self.now().since(before).into());
             metrics::gauge!("townsfolk_lag_seconds").set(self.lag());
             self.reap()?;
         }
         Ok(self.next > until)
+    }
+
+    fn note(&mut self, error: &Error) {
+        if let Error::Panic(panic) = error {
+            self.panic = Some(panic.clone());
+        }
+    }
+
+    /// Takes agents out of the world, each after an [`Input::Removed`](crate::Input::Removed). An id of
+    /// nobody is passed over.
+    pub fn remove(&mut self, ids: &[NpcId]) -> Result<(), Error> {
+        self.intrude(ids, Intrusion::Removal)
+    }
+
+    /// Hands agents a letter at once, if they can read its type. It is in no count of letters.
+    pub fn hand(&mut self, ids: &[NpcId], letter: impl Any + Send + Sync) -> Result<(), Error> {
+        self.intrude(ids, Intrusion::Letter(Arc::new(letter)))
+    }
+
+    fn intrude(&mut self, ids: &[NpcId], intrusion: Intrusion) -> Result<(), Error> {
+        self.settle()?;
+        let ids = ids.iter().copied().filter(|id| id.kind().index() < self.blueprint.kinds.len()).collect();
+        self.engine.intrude(self.now(), ids, intrusion).inspect_err(|error| self.note(error))?;
+        self.reap()
     }
 
     fn ensure_sound(&self) -> Result<(), Error> {
@@ -191,21 +220,43 @@ impl World {
 
     /// A copy of every agent of kind `A`, in order of id.
     pub fn agents<A: Agent>(&mut self) -> Result<Vec<(NpcId, A)>, Error> {
-        self.each_agent()?.collect()
+        let stored = self.inspect::<A, _>(.., |_, agent, _| Some(encode(agent)))?;
+        stored.into_iter().map(|(id, bytes)| Ok((id, decode(A::KIND, &bytes)?))).collect()
     }
 
-    /// The same, with only a slice of the agents copied at a time.
-    pub fn each_agent<A: Agent>(&mut self) -> Result<impl Iterator<Item = Result<(NpcId, A), Error>>, Error> {
-        let Numbering(counts) = self.engine.numbering()?;
-        let kind = self.blueprint.setting.kinds.iter().position(|&kind| kind == A::KIND);
-        let minds = kind.into_iter().flat_map(move |kind| slices(kind, counts[kind])).flat_map(|ids| {
-            let (pieces, error) =
-                self.pieces(ids).map_or_else(|error| (Vec::new(), Some(error)), |pieces| (pieces, None));
-            pieces.into_iter().filter(|piece| piece.part == Part::Mind).map(Ok).chain(error.map(Err))
-        });
-        Ok(minds.map(|piece| {
-            piece.and_then(|piece| Ok((piece.id, decode::<Mind<A>>(A::KIND, &piece.bytes)?.agent)))
-        }))
+    /// What `read` finds in the agents of kind `A` that have these indexes, in order of id. It runs on
+    /// the threads that hold them, and copies nothing.
+    pub fn inspect<A: Agent, T: Send + 'static>(
+        &mut self,
+        indexes: impl RangeBounds<u32>,
+        read: impl Fn(NpcId, &A, &A::Rules) -> Option<T> + Send + Sync + 'static,
+    ) -> Result<Vec<(NpcId, T)>, Error> {
+        self.settle()?;
+        let Some(kind) = self.blueprint.setting.kinds.iter().position(|&kind| kind == A::KIND) else {
+            return Ok(Vec::new());
+        };
+        let found: Arc<[CachePadded<Mutex<Vec<(NpcId, T)>>>]> =
+            (0..Host::MAX_THREADS).map(|_| CachePadded::default()).collect();
+        let filled = found.clone();
+        let look = move |thread: usize, id, agent: &dyn Any, rules: &dyn Any| {
+            let (agent, rules) =
+                agent.downcast_ref().zip(rules.downcast_ref()).expect("a name is of one kind");
+            read(id, agent, rules).into_iter().for_each(|value| lock(&filled[thread]).push((id, value)));
+        };
+        let indexes = within(indexes);
+        self.engine.inspect(Inspection { kind: KindId(kind as u8), indexes, look: Arc::new(look) })?;
+        let mut all = std::mem::take(&mut *lock(&found[0]));
+        found.iter().for_each(|part| all.append(&mut lock(part)));
+        all.sort_unstable_by_key(|one| one.0);
+        Ok(all)
+    }
+
+    /// Where each body is, in order of id.
+    pub fn positions(&mut self) -> Result<Vec<(NpcId, Point)>, Error> {
+        self.settle()?;
+        let mut positions = self.engine.positions()?;
+        positions.sort_unstable_by_key(|body| body.0);
+        Ok(positions)
     }
 
     /// A copy of an agent's body, if it has one.
@@ -238,4 +289,13 @@ fn slices(kind: usize, count: u32) -> impl Iterator<Item = Ids> {
     // The last slice takes the letters to agents that never were.
     let last = move |first: u32| if first + size >= count { NpcId::LIMIT } else { first + size - 1 };
     (0..count.max(1)).step_by(size as usize).map(move |first| id(first)..=id(last(first)))
+}
+
+fn within(indexes: impl RangeBounds<u32>) -> Range<u32> {
+    let edge = |bound: Bound<&u32>, [included, excluded]: [u32; 2], open: u32| match bound {
+        Bound::Included(index) => index.saturating_add(included),
+        Bound::Excluded(index) => index.saturating_add(excluded),
+        Bound::Unbounded => open,
+    };
+    edge(indexes.start_bound(), [0, 1], 0)..edge(indexes.end_bound(), [1, 0], u32::MAX)
 }

@@ -28,7 +28,10 @@ pub const BUILTINS: &[Builtin] = builtins![
     "camp",
     "slander",
     "murder",
-    "ninja"
+    "ninja",
+    "sir",
+    "maki-thompson",
+    "threshold"
 ];
 
 impl Builtin {

@@ -106,8 +106,23 @@ impl Override {
         Self { origin, ..self }
     }
 
+    /// Text as the value of a key. What is not TOML is taken as a string, so `20m` needs no quotes.
+    pub fn read(text: &str) -> Value {
+        text.trim().parse().unwrap_or_else(|_| Value::from(text.trim()))
+    }
+
+    /// The key that it sets.
+    pub fn key(&self) -> &str {
+        self.key.trim()
+    }
+
+    /// The value that it gives.
+    pub fn value(&self) -> &Value {
+        &self.value
+    }
+
     /// Applies it, and returns the path that it set.
-    fn apply(&self, root: &mut Value) -> Result<KeyPath, Problem> {
+    pub(crate) fn apply(&self, root: &mut Value) -> Result<KeyPath, Problem> {
         let key = self.key.replace('[', ".").replace(']', "");
         let mut steps: Vec<&str> = key.split('.').map(str::trim).rev().collect();
         if steps.len() > 8 {
@@ -147,7 +162,8 @@ impl Override {
 
 /// Whether the keys of this table are names of the user's own, which no schema can check.
 fn is_named_by_user(path: &KeyPath) -> bool {
-    const DECLARING: [&str; 14] = [
+    const DECLARING: [&str; 15] = [
+        "measure",
         "goal",
         "action",
         "cue",
@@ -192,11 +208,10 @@ fn entry(entries: &[Value], step: &str, path: &KeyPath, has_more: bool) -> Resul
 impl FromStr for Override {
     type Err = String;
 
-    /// Reads `KEY=VALUE`. A value that is not TOML is taken as a string, so `20m` needs no quotes.
+    /// Reads `KEY=VALUE`.
     fn from_str(text: &str) -> Result<Self, String> {
         let (key, value) = text.split_once('=').ok_or("write KEY=VALUE, as in space.contact_radius=3")?;
-        let value = value.trim().parse().unwrap_or_else(|_| Value::from(value.trim()));
-        Ok(Self::new(key, value).from(format!("--set {text}")))
+        Ok(Self::new(key, Self::read(value)).from(format!("--set {text}")))
     }
 }
 

@@ -12,8 +12,8 @@ use crate::source::{LARGEST_TEXT, read_text};
 use crate::{BUILTINS, Builtin, Problem};
 
 /// The keys that hold lists of entries. An included file's come before those of the file that includes it.
-pub(crate) const LISTS: [&str; 9] =
-    ["npc", "population", "event", "topic", "place", "junction", "line", "door", "object"];
+pub(crate) const LISTS: [&str; 10] =
+    ["change", "npc", "population", "event", "topic", "place", "junction", "line", "door", "object"];
 /// The keys that name files, which are relative to the file that has the key.
 const PATHS: [[&str; 2]; 9] = [
     ["space", "map"],

@@ -13,13 +13,17 @@
 //! ```
 
 mod builtin;
+mod changes;
 mod document;
 mod events;
+mod generated;
 mod ground;
 mod include;
 mod keys;
 mod kinds;
 mod language;
+mod measures;
+mod odd;
 mod past;
 mod people;
 mod placement;
@@ -36,15 +40,19 @@ mod source;
 mod town;
 
 pub use builtin::{BUILTINS, Builtin};
+pub use changes::{Change, Intervention};
 pub use document::Override;
 pub use keys::draw::Draw;
 pub use keys::values::{Chance, Distance, Span, Weight};
 pub use kinds::{Birth, Kind, Kinds, NoKeys};
+pub use measures::{Measures, Readings, Zones};
 pub use problem::Problem;
+pub use readers::data::{DataFile, NamedGraph};
 pub use readers::genesis::GenesisMap;
 pub use readers::map::{MapFile, Mark};
 pub use roster::Roster;
 pub use scenario::Scenario;
 pub use society::{DEFAULT_LINES, Spoken};
 pub use source::Source;
+pub use toml;
 pub use town::{NamedEvent, Town};

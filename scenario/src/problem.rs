@@ -90,12 +90,22 @@ impl Problem {
         self.0.within.as_ref().map(|span| start + span.start..start + span.end)
     }
 
+    /// What is wrong and what to do, on one line.
+    pub fn brief(&self) -> String {
+        [Some(&self.0.message), self.0.help.as_ref()]
+            .into_iter()
+            .flatten()
+            .cloned()
+            .collect::<Vec<_>>()
+            .join("; ")
+    }
+
     pub(crate) fn has_place(&self) -> bool {
         self.0.origin.is_some()
     }
 
     /// A problem with a name that is not one of `known`.
-    pub(crate) fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+    pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let known: Vec<&str> = known.into_iter().collect();
         let problem = Self::new(format_args!("unknown {what} `{name}`"));
         match nearest(name, known.iter().copied()) {

@@ -1,5 +1,6 @@
 //! Loads a scenario: every check is made here, so that nothing can be refused once a run has begun.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,52 +10,33 @@ use townsfolk_runtime::{self as runtime, Clock, Length, Plan, Tick};
 
 use crate::document::{Document, Fault, KeyPath, typed};
 use crate::include::Layer;
-use crate::keys::file::{FORMAT, File, SpreadKeys};
+use crate::keys::file::{FORMAT, File};
 use crate::kinds::{NPC, RUMOR, SPREADER};
 use crate::past::Past;
 use crate::people::Reader;
 use crate::setting::Setting;
 use crate::sheets;
 use crate::society::{Society, streets};
-use crate::{Kinds, NamedEvent, Override, Problem, Source, Span, Town, events, placement, rulebook, schema};
+use crate::{
+    Change, Kinds, Measures, NamedEvent, Override, Problem, Source, Span, Town, events, placement, rulebook,
+    schema,
+};
 
 const TICKS: std::ops::RangeInclusive<Duration> = Duration::from_millis(1)..=Duration::from_secs(86_400);
 
-/// The keys that can change while a world runs.
-const RELOADED: [&str; 21] = [
-    "goal",
-    "goals",
-    "action",
-    "senses",
-    "duration",
-    "explain",
-    "parameters",
-    "status",
-    "network",
-    "relationship",
-    "item",
-    "deed",
-    "exchange",
-    "exchanges",
-    "norm",
-    "trigger",
-    "gossip",
-    "reputation",
-    "hearsay",
-    "line",
-    "talk",
-];
-
 /// A checked scenario, from which any number of identical worlds can be made.
+#[derive(Clone)]
 pub struct Scenario {
     town: Arc<Town>,
-    kinds: Kinds,
+    pub(crate) kinds: Kinds,
     /// The entries and the kinds' own tables, as they were written.
     written: Table,
     /// Its text is the resolved scenario.
-    source: Source,
+    pub(crate) source: Source,
     end: Tick,
-    notes: Vec<String>,
+    /// In order of time.
+    pub(crate) changes: Vec<Change>,
+    pub(crate) notes: Vec<String>,
     files: Vec<PathBuf>,
 }
 
@@ -68,7 +50,7 @@ impl Scenario {
         Ok(Self { files: document.files(), ..checked.map_err(|fault| document.locate(rows.locate(fault)))? })
     }
 
-    fn check(
+    pub(crate) fn check(
         mut source: Source,
         mut written: Table,
         kinds: &Kinds,
@@ -82,6 +64,8 @@ impl Scenario {
         rows.expand(&mut whole, &schema, &mut source, &mut notes)?;
         let mut file: File = typed(whole, &KeyPath::default())?;
         let clock = clock(&file)?;
+        let planned = std::mem::take(&mut file.change);
+        crate::generated::add_blocks(&file, &mut written);
         let people = Reader::new(kinds, file.spread.is_some()).read(&mut written, &mut source, &mut notes)?;
         let Setting { roster, ground, network, natural_end, ties } =
             Setting::new(&mut file, people, clock, &mut source, &mut notes)?;
@@ -93,6 +77,10 @@ impl Scenario {
         if roster.count(NPC) == 0 {
             file.drop_rules();
         }
+        // Where a run stops must not depend on the pieces that it is run in.
+        if !file.stop.0.is_empty() {
+            file.record.every = Some(file.record.every(clock.time(end), &roster, file.tick));
+        }
         file.name.get_or_insert_with(|| source.name.clone());
 
         let ((events, happenings, society, tags, sources, book, natures, explained), junctions) =
@@ -101,6 +89,8 @@ impl Scenario {
             clock,
             roster,
             events,
+            event_names: Default::default(),
+            measures: Measures::default(),
             file,
             ground,
             network,
@@ -121,46 +111,46 @@ impl Scenario {
         town.past = Past::new(&town)?;
         let mut lexicon = rulebook::declare(&town)?;
         events::schedule(&mut town, &mut lexicon, &mut notes)?;
-        let (book, natures) = rulebook::compile(lexicon, &town, &mut notes)?;
-        (town.book, town.natures) = (Arc::new(book), natures);
+        if town.roster.count(SPREADER) > 0 {
+            town.sources = crate::kinds::sources(&town)?;
+            town.name_event(NamedEvent { name: RUMOR.into(), text: "the rumor".into() })?;
+        }
+        let (book, natures, measures) = rulebook::compile(lexicon, &town, &mut notes)?;
+        (town.book, town.natures, town.measures) = (Arc::new(book), natures, measures);
         town.explained = town.find_npcs(town.file.explain.as_ref(), &KeyPath::of("explain"))?;
         if town.happenings.iter().map(|event| event.time).min().is_some_and(|first| first >= end) {
             notes.push(format!("no event happens within the `duration` of {}", Span(clock.time(end))));
         }
-        if town.roster.count(SPREADER) > 0 {
-            town.sources = crate::kinds::sources(
-                town.file.spread.as_ref().unwrap_or(&SpreadKeys::default()),
-                &town.roster,
-                town.seed(),
-            )?;
-            town.name_event(NamedEvent { name: RUMOR.into(), text: "the rumor".into() })?;
-        }
 
         source.text = resolve(&town.file, &written);
-        let scenario = Self {
+        let mut scenario = Self {
             town: Arc::new(town),
             kinds: kinds.clone(),
             written,
             source,
             end,
+            changes: Vec::new(),
             notes,
             files: Vec::new(),
         };
         scenario.try_plan()?;
+        scenario.schedule(planned)?;
         Ok(scenario)
     }
 
-    /// The scenario with its files, for a checkpoint to carry.
-    pub fn store(&self) -> Vec<u8> {
-        postcard::to_stdvec(&self.source).expect("text and bytes always serialise")
+    /// The scenario with its files, for the checkpoint of a world that has had `made` of its changes.
+    pub fn store(&self, made: usize) -> Vec<u8> {
+        postcard::to_stdvec(&(&self.source, made)).expect("text and bytes always serialise")
     }
 
-    /// Loads what [`Scenario::store`] gave.
-    pub fn restore(stored: &[u8], kinds: &Kinds) -> Result<Self, Problem> {
-        let mut source: Source =
+    /// Loads what [`Scenario::store`] was given.
+    pub fn restore(stored: &[u8], kinds: &Kinds) -> Result<(Self, usize), Problem> {
+        let (mut source, made): (Source, usize) =
             postcard::from_bytes(stored).map_err(|_| Problem::new("this checkpoint holds no scenario"))?;
         source.origin = "the scenario in the checkpoint".into();
-        Self::load(source, &[], kinds)
+        let scenario = Self::load(source, &[], kinds)?;
+        let made = made.min(scenario.changes.len());
+        Ok((scenario, made))
     }
 
     /// The same scenario, with these keys set.
@@ -174,15 +164,34 @@ impl Scenario {
         [self.end].into_iter().chain(self.source.own_end).find(|&end| end > now)
     }
 
+    /// Makes runs end `length` after the tick `from`.
+    pub fn run_on(&mut self, from: Tick, length: Span) -> Result<(), Problem> {
+        let (clock, end) = (self.town.clock, from.after(length.tick(self.town.clock).0));
+        if end > Tick::LAST {
+            let problem = Problem::new(format_args!(
+                "a run can last at most {} at this tick",
+                Span(clock.time(Tick::LAST))
+            ));
+            return Err(problem.from(format_args!("--for {length}")).help("ask for less"));
+        }
+        self.end_at(end);
+        Ok(())
+    }
+
     /// Makes runs end at `end`.
     pub fn end_at(&mut self, end: Tick) {
         self.source.own_end.get_or_insert(self.end);
-        let mut resolved: Table = self.source.text.parse().expect("it was written as TOML");
+        let mut resolved = self.table();
         resolved.insert("duration".into(), Span(self.town.clock.time(end)).to_string().into());
         (self.end, self.source.text) = (end, resolved.to_string());
     }
 
-    /// A plan for a new world.
+    /// The [resolved](Self::resolved) keys.
+    pub(crate) fn table(&self) -> Table {
+        self.source.text.parse().expect("it was written as TOML")
+    }
+
+    /// A plan for a new world. Its [changes](Self::changes) are left to whoever runs it.
     pub fn plan(&self) -> Result<Plan, Problem> {
         self.try_plan().map_err(|fault| fault.problem)
     }
@@ -229,18 +238,14 @@ impl Scenario {
         &self.files
     }
 
-    /// Checks that a world of `running` can [go on](townsfolk_runtime::World::replan) by this scenario:
-    /// that the two differ only in rules, and that what NPCs have stored keeps its meaning.
-    pub fn check_replaces(&self, running: &Self) -> Result<(), Problem> {
-        let [old, new] =
-            [running, self].map(|scenario| scenario.resolved().parse::<Table>().unwrap_or_default());
-        let differs = |key: &&String| !RELOADED.contains(&key.as_str()) && old.get(*key) != new.get(*key);
-        let checked = match old.keys().chain(new.keys()).find(differs) {
-            Some(key) => Err(Problem::new(format_args!("a running world cannot take a change in `{key}`"))
-                .help("start the run again")),
-            None => rulebook::check_succession(&running.town.book, &self.town.book),
-        };
-        checked.map_err(|problem| problem.from(&self.source.origin))
+    /// The SHA-256 of each file of data that it names, by path.
+    pub fn inputs(&self) -> BTreeMap<String, String> {
+        self.source.hashes()
+    }
+
+    /// The SHA-256 of the [resolved](Self::resolved) text.
+    pub fn hash(&self) -> String {
+        self.source.hash()
     }
 
     /// What is allowed but may not be meant.
@@ -275,6 +280,10 @@ fn clock(file: &File) -> Result<Clock, Fault> {
         ("hangouts.mingle", Some(file.hangouts.mingle)),
         ("space.time_unit", Some(file.space.time_unit)),
         ("space.interval", Some(file.space.interval)),
+        ("record.every", file.record.every),
+        ("record.ties_every", file.record.ties_every),
+        ("record.zones_every", file.record.zones_every),
+        ("spread.lasts", file.spread.as_ref().and_then(|keys| keys.lasts)),
     ];
     if let Some((key, _)) = positive.into_iter().find(|(_, span)| span.is_some_and(|span| span.0.is_zero())) {
         return Err(KeyPath::of(key).refuse(format_args!("`{key}` cannot be 0"), "write a time above 0"));

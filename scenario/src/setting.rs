@@ -1,9 +1,10 @@
-//! Who is there, and how they meet: in a space, by a trace or on a graph.
+//! Who is there, and how they meet: in a space, by a trace, or on a graph that is read or generated.
 
 use townsfolk_runtime::{Clock, Graph, Network, NpcId, Tick, Trace};
 
 use crate::document::{Fault, KeyPath};
 use crate::ground::Ground;
+use crate::keys::baselines::Gives;
 use crate::keys::file::File;
 use crate::people::People;
 use crate::readers::graph::GraphFile;
@@ -42,6 +43,17 @@ impl Setting {
             ("contacts", file.space.contacts.is_some()),
             ("graph", file.space.graph.is_some()),
         ];
+        let generated = file.graph.clone().filter(|keys| keys.gives == Gives::Contacts);
+        if let Some((key, _)) = given.into_iter().find(|key| key.1 && generated.is_some()) {
+            let help = "keep one, or set `graph.gives = \"ties\"`";
+            return Err(KeyPath::of("space")
+                .join(key)
+                .refuse(format_args!("`{key}` and [graph] both say how people meet"), help));
+        }
+        if file.space.shuffle && file.space.contacts.is_none() {
+            return Err(KeyPath::of("space.shuffle")
+                .refuse("only a trace has times to shuffle", "name one in `contacts`"));
+        }
         if let [(one, _), (other, _), ..] = given.into_iter().filter(|key| key.1).collect::<Vec<_>>()[..] {
             return Err(KeyPath::of("space")
                 .join(other)
@@ -57,7 +69,12 @@ impl Setting {
         }
 
         let (seed, mut natural_end) = (file.seed.0, DEFAULT_DURATION.tick(clock));
-        let (roster, ground, network) = if let Some(graph) = graph {
+        let (roster, ground, network) = if let Some(keys) = generated {
+            file.npcs.map_or(Ok(()), |npcs| crate::ground::resize(&mut people, npcs.0))?;
+            let roster = people.roster(seed)?;
+            let network = crate::generated::network(&keys, &roster, seed)?;
+            (roster, Ground::nowhere(), Some(network))
+        } else if let Some(graph) = graph {
             let roster = people.roster_of(&graph.people, seed, notes)?;
             let ids = graph.ids(&roster)?;
             let graph = Graph::new(graph.edges.iter().map(|edge| edge.ends.map(|end| ids[end]).into()));
@@ -65,7 +82,10 @@ impl Setting {
         } else if let Some(path) = &mut file.space.contacts {
             let blame = |problem| KeyPath::of("space.contacts").blame(problem);
             let (name, text) = source.table(path).map_err(blame)?;
-            let contacts = Contacts::read(&name, &text, &file.space, clock, notes).map_err(blame)?;
+            let mut contacts = Contacts::read(&name, &text, &file.space, clock, notes).map_err(blame)?;
+            if file.space.shuffle {
+                contacts.shuffle(seed);
+            }
             let roster = people.roster_of(&contacts.people, seed, notes)?;
             let ids: Vec<NpcId> =
                 contacts.people.iter().map(|person| roster.find(&person.name)).collect::<Result<_, _>>()?;

@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use flate2::read::MultiGzDecoder;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 use townsfolk_runtime::{Checkpoint, Tick};
 
 use crate::problem::nearest;
@@ -19,7 +21,7 @@ pub(crate) const LARGEST_TEXT: u64 = 32 * MEGABYTE;
 pub(crate) const LARGEST_TABLE: u64 = 1024 * MEGABYTE;
 
 /// The text of a scenario, not yet checked.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Source {
     /// What errors call it.
     #[serde(skip)]
@@ -31,10 +33,10 @@ pub struct Source {
     pub(crate) own_end: Option<Tick>,
     /// The map that the text was made from, if it was.
     #[serde(skip)]
-    pub map: Option<GenesisMap>,
+    pub map: Option<Arc<GenesisMap>>,
     /// The files that it names, by absolute path. A checkpoint carries them, so that it resumes
     /// even if they have moved or changed.
-    files: BTreeMap<String, Vec<u8>>,
+    files: BTreeMap<String, Arc<Vec<u8>>>,
     #[serde(skip)]
     pub(crate) path: Option<PathBuf>,
 }
@@ -67,7 +69,7 @@ impl Source {
             .as_ref()
             .map_or((origin.clone(), text), |map| (format!("{origin}, as imported"), map.scenario()));
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        Ok(Self { origin, map, path: Some(path.to_owned()), ..Self::text(&name, text) })
+        Ok(Self { origin, map: map.map(Arc::new), path: Some(path.to_owned()), ..Self::text(&name, text) })
     }
 
     /// A scenario of plain NPCs on the map at `path`.
@@ -95,6 +97,16 @@ impl Source {
         }
     }
 
+    /// The SHA-256 of its text.
+    pub fn hash(&self) -> String {
+        sha256(self.text.as_bytes())
+    }
+
+    /// Each file that has been read for it, with its hash.
+    pub(crate) fn hashes(&self) -> BTreeMap<String, String> {
+        self.files.iter().map(|(path, bytes)| (path.clone(), sha256(bytes))).collect()
+    }
+
     /// Reads a table that the scenario names, and makes `path` absolute.
     pub(crate) fn table(&mut self, path: &mut String) -> Result<(String, String), Problem> {
         let found = self.path.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).join(&*path);
@@ -106,10 +118,14 @@ impl Source {
                         .help("paths are relative to the scenario file")
                 })?;
             *path = std::path::absolute(&found).unwrap_or(found).display().to_string();
-            self.files.insert(path.clone(), bytes);
+            self.files.insert(path.clone(), bytes.into());
         }
         decode(&name, &self.files[path], LARGEST_TABLE).map(|text| (name, text))
     }
+}
+
+fn sha256(bytes: &[u8]) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 pub(crate) fn read_text(path: &Path, limit: u64) -> Result<String, Problem> {

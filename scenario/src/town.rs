@@ -1,21 +1,22 @@
 //! A scenario once it is checked, as kinds of agent see it.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use townsfolk_agents::rulebook::Rulebook;
 use townsfolk_agents::{Atlas, Event, Programme, Remark, Story, TieRules, TopicKind};
-use townsfolk_runtime::{Clock, Junctions, Map, Network, NpcId, Point, Row, Space};
+use townsfolk_runtime::{Clock, Junctions, Map, Network, NpcId, Point, Row, Space, Tick};
 
 use crate::document::{Fault, KeyPath};
 use crate::ground::Ground;
 use crate::keys::file::{File, Lasts};
 use crate::keys::values::{Name, Names};
-use crate::kinds::{NPC, NpcKeys};
+use crate::kinds::{NPC, NpcKeys, SPREADER};
 use crate::past::Past;
 use crate::roster::Group;
 use crate::rulebook::Natures;
 use crate::society::{Society, Spoken, tie_rules};
-use crate::{Problem, Roster, Span};
+use crate::{Measures, Problem, Roster, Span};
 
 /// An event of a scenario, as summaries and logs speak of it.
 #[derive(Clone, Debug)]
@@ -34,6 +35,9 @@ pub struct Town {
     pub roster: Roster,
     /// The events in the order of the file, and then the spreaders' rumor if there are spreaders.
     pub events: Vec<NamedEvent>,
+    /// What its runs measure, and when they stop.
+    pub measures: Measures,
+    pub(crate) event_names: foldhash::HashSet<String>,
     pub(crate) file: File,
     pub(crate) ground: Ground,
     pub(crate) network: Option<Network>,
@@ -63,6 +67,16 @@ impl Town {
         self.network.is_none().then_some(self.ground.space)
     }
 
+    /// The trace, graph or mixture that contacts come from, unless there is a space.
+    pub fn network(&self) -> Option<&Network> {
+        self.network.as_ref()
+    }
+
+    /// The number of the spreaders' rumor among the events, if there are spreaders.
+    pub fn rumor(&self) -> Option<u32> {
+        (self.roster.count(SPREADER) > 0).then_some(self.happenings.len() as u32)
+    }
+
     /// Its rules.
     pub fn rulebook(&self) -> &Rulebook {
         &self.book
@@ -74,8 +88,17 @@ impl Town {
     }
 
     /// What records call a story: its event, or else its verb. One that an agent made up has its text for a name.
-    pub fn story_name<'a>(&'a self, story: &'a Story) -> &'a str {
-        self.plain_story(story).0
+    /// Where an event has that name too, it is followed by what it is, as in `theft (deed)`.
+    pub fn story_name<'a>(&'a self, story: &'a Story) -> Cow<'a, str> {
+        let name = self.plain_story(story).0;
+        let what = match story {
+            _ if story.event().is_some() || !self.event_names.contains(name) => return name.into(),
+            Story::Topic(_) => "topic",
+            Story::Stock(_) => "item",
+            Story::Own(_) => "text",
+            _ => "deed",
+        };
+        format!("{name} ({what})").into()
     }
 
     /// The walls, if it has a map.
@@ -111,10 +134,9 @@ impl Town {
         item.and_then(|item| self.book.items.get(usize::from(item))).map_or("", |item| &item.name)
     }
 
-    /// An NPC's value of the rulebook's trait of this number, if that trait holds words.
-    pub fn label(&self, id: NpcId, number: usize) -> Option<String> {
-        let value = || self.roster.trait_of(id, &self.book.traits[number]).unwrap_or_default();
-        self.natures.is_label(number).then(value)
+    /// Whether the rulebook's trait of this number holds words, which the roster has.
+    pub fn is_label(&self, number: usize) -> bool {
+        self.natures.is_label(number)
     }
 
     /// The name of a story, and its text unless it is an account.
@@ -148,6 +170,11 @@ impl Town {
         self.file.compare.as_deref()
     }
 
+    /// The tick as seconds from the start.
+    pub fn seconds(&self, tick: Tick) -> f64 {
+        self.clock.time(tick).as_nanos() as f64 / 1e9
+    }
+
     /// What a topic is about.
     pub fn topic_kind(&self, topic: u16) -> Option<TopicKind> {
         self.society.topics.topics.get(usize::from(topic)).map(|topic| topic.kind)
@@ -156,6 +183,11 @@ impl Town {
     /// A remark in words.
     pub fn speak(&self, remark: &Row<Remark>) -> Spoken<'_> {
         self.society.dialogue.speak(remark, self)
+    }
+
+    /// Whether anyone forms ties.
+    pub fn has_ties(&self) -> bool {
+        self.roster.count(NPC) > 0 && self.tie_rules().size > 0
     }
 
     /// The rules by which an NPC's ties are read.
@@ -182,7 +214,7 @@ impl Town {
     }
 
     pub(crate) fn name_event(&mut self, event: NamedEvent) -> Result<(), Problem> {
-        if self.events.iter().any(|other| other.name == event.name) {
+        if !self.event_names.insert(event.name.clone()) {
             return Err(
                 Problem::new(format_args!("two facts are named `{}`", event.name)).help("rename an event")
             );

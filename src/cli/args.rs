@@ -4,7 +4,10 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueEnum};
 use townsfolk_runtime::{Cell, Host};
-use townsfolk_scenario::{Override, Span};
+use townsfolk_scenario::{Intervention, Override, Span};
+
+use super::experiments::{SweepArgs, WhatIfArgs};
+use super::inquiry::{CascadesArgs, CommunitiesArgs, ReportArgs, WhyArgs};
 
 /// Towns of NPCs who walk, meet and pass on the news.
 #[derive(Parser)]
@@ -23,6 +26,20 @@ pub(super) enum Command {
     Run(Run),
     /// Go on from a checkpoint
     Resume(Resume),
+    /// Run a scenario over a grid, a sample or a table of keys, times seeds, and plot the means
+    Sweep(SweepArgs),
+    /// Run the two futures of a checkpoint, with a change and without, and compare them
+    WhatIf(WhatIfArgs),
+    /// Draw the report of a run, or of how it differs from another
+    Report(ReportArgs),
+    /// Find the communities of a run or a graph, beside what chance would give
+    Communities(CommunitiesArgs),
+    /// Say how far each fact of a run went, or show the tree of one
+    Cascades(CascadesArgs),
+    /// Explain an NPC's belief, tie or choice in a run
+    Why(WhyArgs),
+    /// Describe a scenario or a run in the ODD form, with the hashes of its inputs
+    Describe(Setup),
     /// List the built-in scenarios
     List,
     /// Write a commented scenario to start from
@@ -75,20 +92,69 @@ pub(super) enum Command {
     },
 }
 
+/// A scenario, with the flags that set its keys.
 #[derive(clap::Args)]
-pub(super) struct Run {
+pub(super) struct Setup {
     /// A TOML file, a map, or the name of a built-in
     #[arg(default_value = "town")]
     pub scenario: PathBuf,
     /// The seed of every chance [default: the scenario's, or 1]
     #[arg(long, value_name = "N")]
-    pub seed: Option<u64>,
+    seed: Option<u64>,
     /// Scale the generated population to this many in all, and its area with it
     #[arg(long, value_name = "N")]
-    pub npcs: Option<u64>,
+    npcs: Option<u64>,
     /// Set any key of the scenario, as in space.contact_radius=3 or npc.Bob.speed=2
     #[arg(long, value_name = "KEY=VALUE")]
-    pub set: Vec<Override>,
+    set: Vec<Override>,
+}
+
+impl Setup {
+    pub fn overrides(&self) -> Vec<Override> {
+        let seed =
+            self.seed.map(|seed| Override::new("seed", seed.to_string()).from(format!("--seed {seed}")));
+        let npcs = |npcs: u64| {
+            Override::new("npcs", i64::try_from(npcs).unwrap_or(i64::MAX)).from(format!("--npcs {npcs}"))
+        };
+        self.set.iter().cloned().chain(seed).chain(self.npcs.map(npcs)).collect()
+    }
+}
+
+/// What is done to a world as it goes on from a checkpoint.
+#[derive(clap::Args)]
+pub(super) struct ChangeArgs {
+    /// Change a key from here on, as in ties.agree=2
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<Override>,
+    /// Take this agent out of the world
+    #[arg(long, value_name = "NAME")]
+    remove: Vec<String>,
+    /// Plant a rumor: its text, or the keys of an event, as in '{ text = "Fire!", at = [3, 4] }'
+    #[arg(long, value_name = "TEXT")]
+    plant: Option<String>,
+    /// Who learns of it at first hand [default: one NPC at random]
+    #[arg(long, value_name = "NAME", requires = "plant")]
+    to: Vec<String>,
+}
+
+impl ChangeArgs {
+    pub fn intervention(self) -> Intervention {
+        let plant = self.plant.map(|text| {
+            let mut keys = Override::read(&text)
+                .as_table()
+                .cloned()
+                .unwrap_or_else(|| [("text".into(), text.into())].into_iter().collect());
+            keys.extend((!self.to.is_empty()).then(|| ("to".into(), self.to.into())));
+            keys
+        });
+        Intervention { set: self.set, remove: self.remove, plant }
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct Run {
+    #[command(flatten)]
+    pub setup: Setup,
     /// Take up the scenario's rules anew whenever their files are saved; best with --host live
     #[arg(long, conflicts_with = "out")]
     pub watch: bool,
@@ -101,6 +167,8 @@ pub(super) struct Resume {
     /// A file that --checkpoint or Ctrl-C has written
     #[arg(value_name = "CHECKPOINT")]
     pub from: PathBuf,
+    #[command(flatten)]
+    pub change: ChangeArgs,
     #[command(flatten)]
     pub running: Running,
 }
@@ -120,7 +188,7 @@ pub(super) struct Running {
     #[arg(long = "for", value_name = "TIME", allow_hyphen_values = true)]
     pub length: Option<Span>,
     /// How many threads [default: as many as the machine has and the population can use]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=Host::MAX_THREADS as i64))]
+    #[arg(long, value_name = "N", value_parser = threads())]
     pub threads: Option<u16>,
     /// How the agents are run
     #[arg(long, value_enum, default_value = "lockstep")]
@@ -134,6 +202,12 @@ pub(super) struct Running {
     /// Write no folder
     #[arg(long, conflicts_with = "out")]
     pub no_record: bool,
+    /// Also write each table as CSV
+    #[arg(long, conflicts_with = "no_record")]
+    pub csv: bool,
+    /// Leave the report for the command `report` to draw
+    #[arg(long)]
+    pub no_report: bool,
     /// Save the world to this file at the end, and on Ctrl-C
     #[arg(long, value_name = "FILE")]
     pub checkpoint: Option<PathBuf>,
@@ -149,9 +223,13 @@ pub(super) struct Running {
     /// Give this NPC's reasons for each of its choices, term by term, on standard error
     #[arg(long, value_name = "NAME")]
     pub explain: Vec<String>,
-    /// Trace both sides of one conversation on standard error, by its id in tellings.csv
+    /// Trace both sides of one conversation on standard error, by its id in the table of conversations
     #[arg(long, value_name = "ID", value_parser = conversation)]
     pub follow: Option<String>,
+}
+
+pub(super) fn threads() -> clap::builder::RangedI64ValueParser<u16> {
+    clap::value_parser!(u16).range(1..=Host::MAX_THREADS as i64)
 }
 
 fn cell(text: &str) -> Result<Cell, &'static str> {
@@ -169,6 +247,6 @@ fn conversation(text: &str) -> Result<String, &'static str> {
     let numbers: Vec<Option<u32>> = text.split(['k', 'n', 's']).map(|part| part.parse().ok()).collect();
     match numbers[..] {
         [None, Some(kind), Some(index), Some(number)] => Ok(format!("k{kind}n{index}s{number}")),
-        _ => Err("copy an id such as k0n12s7 from the `conversation` column of tellings.csv"),
+        _ => Err("copy an id such as k0n12s7 from the `conversation` column of a run's tables"),
     }
 }

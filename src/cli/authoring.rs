@@ -9,14 +9,10 @@ use townsfolk_scenario::{
     BUILTINS, Builtin, DEFAULT_LINES, GenesisMap, Kinds, Override, Problem, Scenario, Source, Span,
 };
 
-use super::{Failure, print};
+use super::{Failure, answer};
 
 /// Editors that know TOML find the schema through a comment that names this file.
 const SCHEMA_FILE: &str = "townsfolk.schema.json";
-
-pub(super) fn answer(json: bool, value: &Value, text: &str) -> Result<(), Failure> {
-    if json { print(format_args!("{value:#}\n")) } else { print(text) }
-}
 
 /// A line for each label that has any text.
 pub(super) fn table(lines: &[(&str, String)]) -> String {
@@ -108,7 +104,7 @@ pub(super) fn check(file: &Path, set: &[Override], kinds: &Kinds, json: bool) ->
     let rules: Vec<String> =
         rules.iter().filter(|rule| rule.1 > 0).map(|(what, count)| format!("{what}: {count}")).collect();
     lines.push(("rules", rules.join(", ")));
-    if let Some(GenesisMap { width, height, blocked, .. }) = map {
+    if let Some(&GenesisMap { width, height, blocked, .. }) = map.as_deref() {
         (value["width"], value["height"], value["blocked"]) = (width.into(), height.into(), blocked.into());
         lines.push(("map", format!("{width} by {height} cells, {blocked} of them water")));
     }

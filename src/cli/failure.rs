@@ -3,8 +3,7 @@
 use std::fmt::Display;
 use std::process::ExitCode;
 
-use townsfolk_analysis::RecordError;
-use townsfolk_runtime::Error;
+use townsfolk_analysis::{Error, RecordError};
 use townsfolk_scenario::Problem;
 
 pub(super) enum Failure {
@@ -42,11 +41,7 @@ impl From<Problem> for Failure {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        if matches!(error, Error::Checkpoint { .. }) {
-            Problem::new(error).into()
-        } else {
-            Self::other(error)
-        }
+        if let Error::Input(problem) = error { problem.into() } else { Self::other(error) }
     }
 }
 

@@ -4,13 +4,19 @@ use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::Failure;
+
 /// What shells report for a program that Ctrl-C has ended.
 pub(super) const STATUS: u8 = 130;
 
 pub(super) struct Interrupt(Arc<AtomicBool>);
 
 impl Interrupt {
-    pub fn watch() -> io::Result<Self> {
+    pub fn watch() -> Result<Self, Failure> {
+        Self::listen().map_err(|error| Failure::other(format_args!("cannot watch for Ctrl-C: {error}")))
+    }
+
+    fn listen() -> io::Result<Self> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let raised = Arc::new(AtomicBool::new(false));
         let entered = runtime.enter();

@@ -1,34 +1,29 @@
 //! `run` and `resume`, as far as a world that is ready to go. Nothing is written until then.
 
-use townsfolk_runtime::{Checkpoint, Error, Host, Plan, Tick, World};
-use townsfolk_scenario::{Kinds, Override, Problem, Scenario, Source, Span};
+use metrics_exporter_prometheus::PrometheusBuilder;
+use townsfolk_runtime::Tick;
+use townsfolk_scenario::{Kinds, Override, Problem, Scenario, Source};
+use townsfolk_study::{Error, Options, Pace, Recording, Saved, Simulation};
 use tracing_subscriber::EnvFilter;
 
-use super::args::{Resume, Run, Running};
+use super::args::{HostName, Resume, Run, Running};
+use super::interrupt::Interrupt;
 use super::session::Session;
 use super::watch::Watch;
-use super::{Failure, destination, machine, reading};
+use super::{Failure, destination};
 
-pub(super) fn run(
-    Run { scenario, seed, npcs, mut set, watch, mut running }: Run,
-    kinds: &Kinds,
-    json: bool,
-) -> Result<(), Failure> {
-    set.extend(seed.map(|seed| Override::new("seed", seed.to_string()).from(format!("--seed {seed}"))));
-    set.extend(npcs.map(|npcs| {
-        Override::new("npcs", i64::try_from(npcs).unwrap_or(i64::MAX)).from(format!("--npcs {npcs}"))
-    }));
-    set.extend(explained(&running));
-    // No one scenario would repeat a run whose rules change.
+pub(super) fn run(Run { setup, watch, mut running }: Run, kinds: &Kinds, json: bool) -> Result<(), Failure> {
+    let set: Vec<Override> = setup.overrides().into_iter().chain(explained(&running)).collect();
+    // No one scenario would repeat a run whose rules are edited.
     running.no_record |= watch;
     let load = || {
-        let mut scenario = Scenario::load(Source::find(&scenario)?, &set, kinds)?;
-        running.length.map_or(Ok(()), |length| run_on(&mut scenario, Tick(0), length)).map(|()| scenario)
+        let mut scenario = Scenario::load(Source::find(&setup.scenario)?, &set, kinds)?;
+        running.length.map_or(Ok(()), |length| scenario.run_on(Tick(0), length)).map(|()| scenario)
     };
     let scenario = load()?;
     super::warn(&scenario);
     let watch = watch.then(|| Watch::new(&scenario, &load)).transpose()?;
-    launch(scenario, &running, watch, json, World::new)
+    launch(&running, watch, json, |options| Simulation::start(scenario, options))
 }
 
 fn explained(flags: &Running) -> Option<Override> {
@@ -36,58 +31,54 @@ fn explained(flags: &Running) -> Option<Override> {
     (!flags.explain.is_empty()).then(|| Override::new("explain", flags.explain.clone()).from(origin()))
 }
 
-pub(super) fn resume(Resume { from, running }: Resume, kinds: &Kinds, json: bool) -> Result<(), Failure> {
-    let checkpoint = Checkpoint::open(&if from.is_dir() { from.join("checkpoint") } else { from.clone() })?;
-    let mut scenario = Scenario::restore(checkpoint.scenario(), kinds)
-        .map_err(|problem| problem.help("resume it with the program that saved it"))?;
+pub(super) fn resume(
+    Resume { from, change, running }: Resume,
+    kinds: &Kinds,
+    json: bool,
+) -> Result<(), Failure> {
+    let mut saved = Saved::open(&from, kinds)?;
     if let Some(explained) = explained(&running) {
-        scenario = scenario.with(&[explained])?;
+        saved.scenario = saved.scenario.with(&[explained])?;
     }
-    let saved = checkpoint.tick();
-    match (running.length, scenario.end_after(saved)) {
-        (Some(length), _) => run_on(&mut scenario, saved, length)?,
-        (None, Some(end)) => scenario.end_at(end),
-        (None, None) => {
-            let problem = Problem::new(format_args!(
-                "this run reached its end at {}",
-                Span(scenario.town().clock.time(saved))
-            ));
-            return Err(problem
-                .from(from.display())
-                .help("say how much longer it should go, as in `--for 10m`")
-                .into());
-        }
-    }
-    launch(scenario, &running, None, json, |plan, host| World::resume(plan, host, checkpoint))
+    saved.run_on(running.length)?;
+    saved.intervene(change.intervention())?;
+    launch(&running, None, json, |options| Simulation::resume(saved, options))
 }
 
-/// Makes the run end `length` after `from`.
-fn run_on(scenario: &mut Scenario, from: Tick, length: Span) -> Result<(), Problem> {
-    let clock = scenario.town().clock;
-    let end = from.after(length.tick(clock).0);
-    if end > Tick::LAST {
-        let problem = Problem::new(format_args!(
-            "a run can last at most {} at this tick",
-            Span(clock.time(Tick::LAST))
-        ));
-        return Err(problem.from(format_args!("--for {length}")).help("ask for less"));
-    }
-    scenario.end_at(end);
-    Ok(())
+fn pace(flags: &Running) -> Result<Pace, Problem> {
+    let live = match (flags.host, flags.speed) {
+        (HostName::Live, speed) => Some(speed.unwrap_or(1.0)),
+        (HostName::Lockstep, None) => None,
+        (HostName::Lockstep, Some(_)) => {
+            let problem = Problem::new("the lockstep host has no clock to pace, and runs as fast as it can");
+            return Err(problem.from("--speed").help("add `--host live`, or leave out `--speed`"));
+        }
+    };
+    Ok(Pace { threads: flags.threads.map(usize::from), live })
 }
 
 fn launch(
-    scenario: Scenario,
     flags: &Running,
     watch: Option<Watch<'_>>,
     json: bool,
-    make: impl FnOnce(Plan, Host) -> Result<World, Error>,
+    make: impl FnOnce(Options) -> Result<Simulation, Error>,
 ) -> Result<(), Failure> {
     destination::check(flags)?;
-    let host = machine::host(flags, &scenario)?;
-    let plan = reading::plan(&scenario, flags, json)?;
+    let record = (!flags.no_record).then(|| Recording { folder: flags.out.clone(), csv: flags.csv });
+    let metrics = record.as_ref().and_then(|_| PrometheusBuilder::new().install_recorder().ok());
+    let Running { log, transcript, .. } = *flags;
+    let options = Options {
+        pace: pace(flags)?,
+        record,
+        narrate: !json,
+        log,
+        transcript,
+        explain: true,
+        ..Options::default()
+    };
     start_tracing(flags.follow.as_deref());
-    Session::begin(scenario, make(plan, host)?, host, flags, json)?.run(watch)
+    let interrupt = Interrupt::watch()?;
+    Session { simulation: make(options)?, flags, interrupt, metrics }.run(watch, json)
 }
 
 /// Traces one conversation, or whatever `RUST_LOG` asks for.

@@ -7,7 +7,8 @@ use townsfolk_runtime::{Cell, Impasse, Map};
 use townsfolk_scenario::{MapFile, Problem};
 
 use super::Failure;
-use super::authoring::{answer, table};
+use super::answer;
+use super::authoring::table;
 
 fn read(file: &Path, collision: Option<&str>) -> Result<MapFile, Problem> {
     MapFile::read(file, collision).inspect(|map| super::warn_of(&map.notes))

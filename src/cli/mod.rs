@@ -3,12 +3,13 @@
 mod args;
 mod authoring;
 mod destination;
+mod experiments;
 mod failure;
+mod inquiry;
 mod interrupt;
 mod launch;
-mod machine;
 mod maps;
-mod reading;
+mod progress;
 mod session;
 mod watch;
 
@@ -28,6 +29,13 @@ pub fn main(kinds: Kinds) -> ExitCode {
     let done = match command {
         Command::Run(args) => launch::run(args, &kinds, json),
         Command::Resume(args) => launch::resume(args, &kinds, json),
+        Command::Sweep(args) => experiments::sweep(args, &kinds, json),
+        Command::WhatIf(args) => experiments::what_if(args, &kinds, json),
+        Command::Report(args) => inquiry::report(args, json),
+        Command::Communities(args) => inquiry::communities(args, json),
+        Command::Cascades(args) => inquiry::cascades(args, json),
+        Command::Why(args) => inquiry::why(args, &kinds, json),
+        Command::Describe(setup) => inquiry::describe(&setup, &kinds, json),
         Command::List => authoring::list(json),
         Command::New { file, from } => authoring::new(&file, from.as_deref(), &kinds, json),
         Command::Check { file, set, collision }
@@ -55,6 +63,14 @@ fn print(text: impl Display) -> Result<(), Failure> {
             Err(Failure::other(format_args!("cannot print: {error}")))
         }
         _ => Ok(()),
+    }
+}
+
+/// Prints a result, for a script or for a person.
+fn answer(json: bool, value: &impl serde::Serialize, text: impl Display) -> Result<(), Failure> {
+    match json {
+        true => print(serde_json::to_string_pretty(value).map_err(Failure::other)? + "\n"),
+        false => print(text),
     }
 }
 

@@ -27,13 +27,13 @@ impl<'a> Watch<'a> {
         Ok(Self { load, files: scenario.files().iter().map(|file| stamp(file)).collect() })
     }
 
-    /// If a file has changed, the scenario to go on with in place of `running`, or why there is none.
-    pub fn poll(&mut self, running: &Scenario) -> Option<Result<Scenario, Problem>> {
+    /// If a file has changed, the scenario as it is now, or why there is none.
+    pub fn poll(&mut self) -> Option<Result<Scenario, Problem>> {
         let files: Vec<_> = self.files.iter().map(|file| stamp(&file.0)).collect();
         if std::mem::replace(&mut self.files, files) == self.files {
             return None;
         }
-        Some((self.load)().and_then(|new| {
+        Some((self.load)().inspect(|new| {
             let unwatched: Vec<_> = new
                 .files()
                 .iter()
@@ -41,7 +41,6 @@ impl<'a> Watch<'a> {
                 .map(|file| stamp(file))
                 .collect();
             self.files.extend(unwatched);
-            new.check_replaces(running).map(|()| new)
         }))
     }
 }

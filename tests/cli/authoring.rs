@@ -34,6 +34,9 @@ fn the_manual_has_every_key() {
         include_str!("../../docs/rules.md"),
         include_str!("../../docs/world.md"),
         include_str!("../../docs/goals.md"),
+        include_str!("../../docs/record.md"),
+        include_str!("../../docs/experiments.md"),
+        include_str!("../../docs/baselines.md"),
     ]
     .concat();
     for (name, schema) in schema["properties"].as_object().unwrap() {

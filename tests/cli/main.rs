@@ -2,10 +2,15 @@
 
 mod authoring;
 mod bad_input;
+mod changes;
+mod inquiry;
 mod maps;
 mod own_kind;
+mod record;
 mod rules;
 mod running;
 mod shell;
 #[cfg(unix)]
 mod signals;
+mod study;
+mod sweeps;

@@ -35,10 +35,10 @@ fn the_record_and_the_log_have_what_npcs_did() {
         log.contains("Skurai takes up kill_lebowitz, by the plan lurk") && log.contains("Lebowitz dies"),
         "{log}"
     );
-    let rows = shell.table("o/actions.csv");
+    let rows = shell.table("o/actions.parquet");
     assert_eq!(
         ["npc", "state", "goal", "plan", "event"].map(|key| rows[0][key].as_str()),
         ["Skurai", "future", "kill_lebowitz", "lurk", "takes up"]
     );
-    assert!(shell.table("o/cues.csv").iter().any(|row| row["npc"] == "Lebowitz" && row["cue"] == "walk"));
+    assert!(shell.table("o/cues.parquet").iter().any(|row| row["npc"] == "Lebowitz" && row["cue"] == "walk"));
 }

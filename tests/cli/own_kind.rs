@@ -29,7 +29,7 @@ fn the_crier_is_heard_by_npcs_on_both_hosts_and_resumes() {
             shell.json(&format!("run crier.toml --for 150s --out {folder}{flags}"))["counters"]["cries"],
             6
         );
-        let rows = shell.table(&format!("{folder}/tellings.csv"));
+        let rows = shell.table(&format!("{folder}/tellings.parquet"));
         let is_told_by = |stem: &str| {
             rows.iter()
                 .any(|row| row["speaker"].starts_with(stem) && row["fact"] == "The fair opens tomorrow")

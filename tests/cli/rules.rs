@@ -33,7 +33,7 @@ fn the_tutorial_runs_and_prints_what_it_says() {
 fn the_record_has_every_exchange_and_how_each_npc_stands() {
     let shell = Shell::new();
     let summary = shell.json("run camp --out o --explain Farkas");
-    let rows = shell.table("o/exchanges.csv");
+    let rows = shell.table("o/exchanges.parquet");
     for (name, ends) in summary["exchanges"].as_object().unwrap() {
         for (outcome, count) in ends.as_object().unwrap() {
             assert_eq!(
@@ -42,9 +42,10 @@ fn the_record_has_every_exchange_and_how_each_npc_stands() {
             );
         }
     }
-    let coins: u64 = shell.table("o/minds.csv").iter().map(|row| row["coins"].parse::<u64>().unwrap()).sum();
+    let coins: u64 =
+        shell.table("o/minds.parquet").iter().map(|row| row["coins"].parse::<u64>().unwrap()).sum();
     assert!(rows.len() > 30 && summary["items"]["coins"]["held"] == coins);
-    let bonds = shell.table("o/bonds.csv");
+    let bonds = shell.table("o/bonds.parquet");
     let has = |cells: [&str; 5]| {
         bonds.iter().any(|row| ["npc", "bond", "facet", "of", "toward"].map(|key| row[key].as_str()) == cells)
     };
@@ -54,7 +55,7 @@ fn the_record_has_every_exchange_and_how_each_npc_stands() {
     );
     assert!(
         shell
-            .table("o/tellings.csv")
+            .table("o/tellings.parquet")
             .iter()
             .any(|row| row["account"] == "Benor flirted with Lydia" && row["basis"] == "whole")
     );
@@ -120,7 +121,7 @@ fn the_record_gives_traits_as_the_cast_has_them() {
     let rule = "[status.pay]\n[trigger.t]\nafter = 'start'\ndo = \"pay = wealth * 2 if job == 'smith'\"";
     shell.write("s.toml", &format!("[[population]]\nfile = 'cast.csv'\n{rule}"));
     shell.ok("run s.toml --for 1s --out o");
-    let rows = shell.table("o/minds.csv");
+    let rows = shell.table("o/minds.parquet");
     let rows = rows.iter().map(|row| ["npc", "job", "wealth", "pay"].map(|key| row[key].as_str()).join(" "));
     assert_eq!(rows.collect::<Vec<_>>(), ["Ann smith 1.5 3", "Bob baker 200 0", "Cy  3 0"]);
 }

@@ -14,21 +14,10 @@ fn a_run_records_itself_in_a_new_folder_and_its_accounts_add_up() {
     let summary = shell.json(TOWN);
     let folder = summary["folder"].as_str().unwrap();
     assert_eq!(
-        shell.list(folder),
-        [
-            "actions.csv",
-            "bonds.csv",
-            "exchanges.csv",
-            "lines.csv",
-            "metrics.prom",
-            "minds.csv",
-            "npcs.csv",
-            "scenario.toml",
-            "summary.json",
-            "tellings.csv",
-            "ties.graphml",
-            "transcript.txt"
-        ]
+        shell.list(folder).join(" "),
+        "actions.parquet bonds.parquet conversations.parquet exchanges.parquet ground.json lines.parquet \
+         metrics.prom minds.parquet npcs.parquet odd.md report.html run.json scenario.toml series.parquet \
+         summary.json tellings.parquet ties.graphml ties.parquet transcript.txt zones.parquet"
     );
     assert_eq!(
         serde_json::from_str::<Value>(&shell.read(&format!("{folder}/summary.json"))).unwrap(),
@@ -48,7 +37,7 @@ fn a_run_records_itself_in_a_new_folder_and_its_accounts_add_up() {
             .contains(&format!("townsfolk_letters_sent_total {}", letters["sent"]))
     );
 
-    let rows = shell.table(&format!("{folder}/tellings.csv"));
+    let rows = shell.table(&format!("{folder}/tellings.parquet"));
     let learners = rows
         .iter()
         .filter(|row| row["fact"] == "fire" && row["outcome"] == "new")
@@ -68,10 +57,20 @@ fn threads_recording_and_watching_change_neither_the_digest_nor_the_log() {
     assert!(shell.list("").is_empty());
     for threads in [1, 2, 3, 8] {
         assert_eq!(
-            shell.json(&format!("{TOWN} --threads {threads} --out {threads} --log"))["digest"],
+            shell.json(&format!("{TOWN} --threads {threads} --out {threads} --log --csv"))["digest"],
             digest
         );
-        for file in ["tellings.csv", "lines.csv", "transcript.txt", "ties.graphml"] {
+        for file in [
+            "tellings.csv",
+            "lines.csv",
+            "conversations.csv",
+            "ties.csv",
+            "series.csv",
+            "zones.csv",
+            "transcript.txt",
+            "ties.graphml",
+            "report.html",
+        ] {
             assert!(shell.read(&format!("{threads}/{file}")) == shell.read(&format!("1/{file}")), "{file}");
         }
     }
@@ -122,7 +121,7 @@ fn a_person_is_told_the_story_and_can_have_the_whole_log() {
 fn a_trace_follows_one_conversation_on_both_sides() {
     let shell = Shell::new();
     shell.ok("run lumberjack --out run");
-    let told = shell.table("run/tellings.csv").into_iter().find(|row| row["listener"] == "Hope").unwrap();
+    let told = shell.table("run/tellings.parquet").into_iter().find(|row| row["listener"] == "Hope").unwrap();
     let (_, _, trace) = shell.run(&format!("run lumberjack --no-record --follow {}", told["conversation"]));
     assert!(trace.lines().all(|line| line.contains(&format!("id={} ", told["conversation"]))), "{trace}");
     let steps = ["proposes", "accepts", "chooses", "has told", "has heard", "ends"]
@@ -138,7 +137,7 @@ fn a_users_text_stays_text() {
         "s.toml",
         &format!("name = '../../up'\n{npc}\n[[event]]\nname = '-2+3'\ntext = \"\\u001b[2Jboo\""),
     );
-    assert!(!shell.ok("run s.toml").contains('\u{1b}'));
+    assert!(!shell.ok("run s.toml --csv").contains('\u{1b}'));
     let folder = format!("runs/{}", shell.list("runs")[0]);
     let (npcs, tellings) =
         (shell.table(&format!("{folder}/npcs.csv")), shell.table(&format!("{folder}/tellings.csv")));
@@ -161,7 +160,7 @@ fn names_come_out_of_every_file_as_they_went_in() {
         shell.table(file).iter().map(|row| row[column].clone()).collect::<std::collections::BTreeSet<_>>()
     };
     for (file, heading) in
-        [("run/npcs.csv", "name"), ("run/tellings.csv", "listener"), ("run/lines.csv", "speaker")]
+        [("run/npcs.parquet", "name"), ("run/tellings.parquet", "listener"), ("run/lines.parquet", "speaker")]
     {
         assert!(column(file, heading).iter().eq(names), "{file}");
     }
@@ -174,7 +173,8 @@ fn names_come_out_of_every_file_as_they_went_in() {
         serde_json::from_str::<Value>(&shell.read("run/summary.json")).unwrap()["ties"]
     );
     assert!(
-        column("again/npcs.csv", "name").iter().eq(names) && column("again/npcs.csv", "a<b").iter().eq(names)
+        column("again/npcs.parquet", "name").iter().eq(names)
+            && column("again/npcs.parquet", "a<b").iter().eq(names)
     );
 }
 
@@ -184,7 +184,7 @@ fn the_default_lines_can_be_printed_edited_and_loaded() {
     shell.write("lines.csv", &shell.ok("lines").replace("My thoughts exactly.", "Ganz meine Meinung."));
     let (_, _, script) = shell.run("run topics --for 5m --out run --transcript --set sheets.lines=lines.csv");
     assert!(script.contains(": Ganz meine Meinung.\n") && script == shell.read("run/transcript.txt"));
-    let rows = shell.table("run/lines.csv");
+    let rows = shell.table("run/lines.parquet");
     assert!(rows.iter().all(|row| (row["line"] == "agree-1") == (row["text"] == "Ganz meine Meinung.")));
     assert!(rows.iter().any(|row| row["line"].starts_with("like-") && row["about"] == "gravity"));
 }

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::{Command, Output};
 
+use parquet::file::reader::SerializedFileReader;
+use parquet::record::Field;
 use serde_json::Value;
 
 pub struct Shell {
@@ -28,8 +30,24 @@ impl Shell {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
+    /// The rows of a Parquet or CSV file, with each cell as text.
     pub fn table(&self, name: &str) -> Vec<BTreeMap<String, String>> {
-        csv::Reader::from_path(self.path(name)).unwrap().deserialize().map(Result::unwrap).collect()
+        if name.ends_with(".csv") {
+            return csv::Reader::from_path(self.path(name))
+                .unwrap()
+                .deserialize()
+                .map(Result::unwrap)
+                .collect();
+        }
+        let cell = |(column, field): (String, Field)| match field {
+            Field::Null => (column, String::new()),
+            Field::Str(text) => (column, text),
+            Field::Double(number) => (column, number.to_string()),
+            Field::Float(number) => (column, number.to_string()),
+            other => (column, other.to_string()),
+        };
+        let rows = SerializedFileReader::try_from(self.path(name).as_path()).unwrap().into_iter();
+        rows.map(|row| row.unwrap().into_columns().into_iter().map(cell).collect()).collect()
     }
 
     pub fn list(&self, folder: &str) -> Vec<String> {
@@ -42,7 +60,11 @@ impl Shell {
 
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(&self.program);
-        command.args(line.split(' ')).current_dir(self.folder.path()).env_remove("RUST_LOG");
+        // A tilde stands for a space within one argument.
+        command
+            .args(line.split(' ').map(|word| word.replace('~', " ")))
+            .current_dir(self.folder.path())
+            .env_remove("RUST_LOG");
         command
     }
 

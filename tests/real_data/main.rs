@@ -116,7 +116,7 @@ fn the_spreader_gives_the_reference_counts(data: &Path, trace: &Trace) {
             [&summary["npcs"], &summary["facts"]["rumor"]["reached"]],
             [trace.people, trace.informed[4]]
         );
-        let rows = shell.table(&format!("{folder}/tellings.csv"));
+        let rows = shell.table(&format!("{folder}/tellings.parquet"));
         let delays = rows.iter().map(|row| row["seconds"].parse::<f64>().unwrap());
         assert_eq!(
             (delays.clone().sum(), delays.fold(0.0, f64::max)),
@@ -136,7 +136,7 @@ fn the_schools_metadata_gives_each_child_a_class_and_a_gender(data: &Path) {
         &format!("space.contacts = 'primaryschool.csv'\n{cast}\n[[event]]\nname = 'news'\nto = 1558"),
     );
     assert!(shell.json("run s.toml --out run")["facts"]["news"]["reached"].as_u64() > Some(200));
-    let npcs = shell.table("run/npcs.csv");
+    let npcs = shell.table("run/npcs.parquet");
     assert_eq!(npcs.len(), 242);
     assert!(npcs.iter().all(|npc| npc["class"] == npc["group"]
         || (npc["class"].as_str(), npc["group"].as_str()) == ("T0", "Teachers")));
@@ -163,6 +163,29 @@ fn a_graph_gives_starting_ties_and_can_be_the_space(data: &Path, (file, nodes, e
     assert_eq!(shell.json("run space.toml --no-record")["facts"]["rumor"]["reached"], nodes);
 }
 
+/// For each of the graphs: the best modularity of leidenalg, its communities, and their NMI with the truth.
+const BEST: [(f64, u64, f64); 3] = [(0.419790, 4, 0.6873), (0.528519, 5, 0.5865), (0.604570, 10, 0.8903)];
+
+fn communities_are_those_of_the_reference(data: &Path, at: usize) {
+    let (shell, (file, nodes, edges), (modularity, count, nmi)) = (Shell::new(), GRAPHS[at], BEST[at / 2]);
+    std::fs::copy(data.join("graphs").join(file), shell.path("graph")).unwrap();
+    let has_labels =
+        std::fs::copy(data.join("graphs").join(file.replace("edges", "clusters")), shell.path("truth"))
+            .is_ok()
+            && file.ends_with("edges");
+    let found = shell.json(if has_labels { "communities graph --traits truth" } else { "communities graph" });
+    let truth = ["label", "gt", "value"]
+        .map(|name| &found["traits"][name])
+        .into_iter()
+        .find(|one| one.is_object())
+        .unwrap();
+    println!("{file}: {} against {modularity}", found["modularity"]);
+    assert_eq!([&found["nodes"], &found["edges"], &found["count"]], [nodes, edges, count]);
+    assert!((found["modularity"].as_f64().unwrap() - modularity).abs() < 1e-6);
+    assert!((truth["nmi"].as_f64().unwrap() - nmi).abs() < 1e-4);
+    assert!(found["null_modularity"].as_f64().unwrap() < modularity - 0.1);
+}
+
 /// The share of pairs within one class, among as many as were friends, drawn without replacement in
 /// proportion to their time in contact.
 fn alike_by_contact_time(trace: &str, pairs: usize, rng: &mut Rng) -> f64 {
@@ -186,7 +209,7 @@ fn at_school_friendships_form_and_news_survives_the_night(data: &Path) {
     );
     let summary = shell.json("run s.toml --out run");
     // The first day ends 8.6 hours after its first contact, and the second begins after 23.
-    let rows = shell.table("run/tellings.csv");
+    let rows = shell.table("run/tellings.parquet");
     let next_day = rows
         .iter()
         .filter(|row| row["outcome"] == "new" && row["seconds"].parse::<f64>().unwrap() > 23.0 * 3600.0);
@@ -231,6 +254,10 @@ fn main() {
         let name = format!("a_graph_gives_starting_ties_and_can_be_the_space::{}", graph.0);
         trial(name, Box::new(move |data| a_graph_gives_starting_ties_and_can_be_the_space(data, graph)))
     });
+    let communities = (0..GRAPHS.len()).map(|at| {
+        let name = format!("communities_are_those_of_the_reference::{}", GRAPHS[at].0);
+        trial(name, Box::new(move |data| communities_are_those_of_the_reference(data, at)))
+    });
     let name = "at_school_friendships_form_and_news_survives_the_night";
     let school = trial(name.into(), Box::new(at_school_friendships_form_and_news_survives_the_night));
     let walled = [
@@ -240,7 +267,13 @@ fn main() {
     ];
     libtest_mimic::run(
         &Arguments::from_args(),
-        maps.into_iter().chain(traces).chain(graphs).chain([metadata, school]).chain(walled).collect(),
+        maps.into_iter()
+            .chain(traces)
+            .chain(graphs)
+            .chain(communities)
+            .chain([metadata, school])
+            .chain(walled)
+            .collect(),
     )
     .exit();
 }

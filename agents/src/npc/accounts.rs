@@ -8,7 +8,7 @@ use townsfolk_runtime::NpcId;
 use super::{Cx, Npc};
 use crate::reasoning::phrase;
 use crate::rulebook::{Adjust, Bond, Change, Facet, Given};
-use crate::{Basis, Belief, Credence, Outcome, Reasoning, Update, Weighed, counted};
+use crate::{Basis, Belief, Credence, Occasion, Outcome, Reasoning, Update, Weighed, counted};
 
 /// The word of one who is wholly trusted weighs this many times a stranger's...
 const TRUSTED: f32 = 4.0;
@@ -140,7 +140,7 @@ impl Npc {
             .filter(|&(who, _)| who != cx.id() && loss > 0.0);
         let changes = blamed
             .map(|(who, share)| Change::Feeling(who, Bond::TRUST, Facet::Own, Adjust::By(-loss * share)));
-        self.apply(changes.collect(), cx);
+        self.apply(changes.collect(), Occasion::News(refuted.fact.story.clone()), cx);
     }
 
     /// Files an account by the seven rules, and is moved by whatever is new in it.

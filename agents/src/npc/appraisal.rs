@@ -8,7 +8,7 @@ use super::effects::Changes;
 use super::{Cx, Npc};
 use crate::psyche::Moved;
 use crate::rulebook::{Adjust, Cue, Given, Role, Rulebook};
-use crate::{Belief, Fact, Meter, Party, Repute, counted};
+use crate::{Belief, Fact, Meter, Occasion, Party, Repute, counted};
 
 /// What is new in a belief, for the triggers.
 #[derive(Clone, Copy)]
@@ -97,7 +97,7 @@ impl Npc {
                 cx,
             );
         }
-        self.apply(changes, cx);
+        self.apply(changes, Occasion::News(belief.fact.story.clone()), cx);
         if old.is_none() || has_changed {
             self.raise_for(belief, cx);
         }

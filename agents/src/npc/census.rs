@@ -13,7 +13,12 @@ impl Npc {
             return;
         }
         tally.add(counted::OPEN, self.conversation.as_ref().is_some_and(Conversation::is_own).into());
-        self.count_beliefs(rules, now, tally);
+        for (event, is_alive) in self.events(rules, now) {
+            if let Some(counters) = rules.events.get(event as usize) {
+                tally.add(&counters.present, 1);
+                tally.add(&counters.alive, is_alive.into());
+            }
+        }
         let mut ranks = [0; counted::TIES.len()];
         self.ties
             .iter(now, &rules.ties)
@@ -34,20 +39,14 @@ impl Npc {
         }
     }
 
-    /// Counts this NPC once for each event that it believes, however many recurrences of it.
-    fn count_beliefs(&self, rules: &Rules, now: Tick, tally: &mut Tally) {
-        let events = self
-            .memory
-            .believed()
-            .filter_map(|b| Some((b.fact.story.event()?, !b.is_alive(now, rules.fading))));
+    /// Each of the scenario's events that it believes, once however many recurrences of it, and whether it
+    /// would still tell it. The dead believe nothing.
+    pub fn events(&self, rules: &Rules, now: Tick) -> impl Iterator<Item = (u32, bool)> + use<> {
+        let believed = self.memory.believed().filter(|_| self.condition() != super::Condition::Dead);
+        let events = believed.filter_map(|b| Some((b.fact.story.event()?, b.is_alive(now, rules.fading))));
         let mut events: smallvec::SmallVec<[(u32, bool); 32]> = events.collect();
-        events.sort_unstable();
+        events.sort_unstable_by_key(|&(event, is_alive)| (event, !is_alive));
         events.dedup_by_key(|event| event.0);
-        for (event, is_dead) in events {
-            if let Some(counters) = rules.events.get(event as usize) {
-                tally.add(&counters.present, 1);
-                tally.add(&counters.alive, (!is_dead).into());
-            }
-        }
+        events.into_iter()
     }
 }

@@ -7,7 +7,7 @@ use tracing::span::EnteredSpan;
 
 use super::{Cx, Npc, Wait};
 use crate::rulebook::Cue;
-use crate::{Act, Letter, Move, Reason, Say, Side, Talk, counted};
+use crate::{Act, Conversing, Letter, Move, Reason, Say, Side, Talk, counted};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Stage {
@@ -296,11 +296,20 @@ impl Npc {
             self.carry_on(cx);
         }
         if conversation.is_own() {
-            cx.count(match ending {
+            let counter = match ending {
                 Ending::Completed => counted::COMPLETED,
                 Ending::Declined(_) => counted::DECLINED,
                 Ending::TimedOut => counted::TIMED_OUT,
                 Ending::Interrupted => counted::INTERRUPTED,
+            };
+            cx.count(counter);
+            cx.record(Conversing {
+                id: conversation.id,
+                partner: conversation.partner,
+                ending: counter.get("conversations.".len()..),
+                reason: if let Ending::Declined(reason) = ending { Some(reason) } else { None },
+                turns: conversation.turn,
+                guests: conversation.guests.len() as u8,
             });
         }
         if conversation.is_urgent

@@ -6,7 +6,7 @@ use townsfolk_runtime::NpcId;
 
 use super::{Cx, Npc, Wait};
 use crate::rulebook::{Adjust, Bond, Change, Cue, Facet, Trigger};
-use crate::{Goods, PlaceId, Terms, counted};
+use crate::{Goods, Occasion, PlaceId, Terms, counted};
 
 pub(super) type Changes<'r> = SmallVec<[Change<'r>; 8]>;
 
@@ -30,7 +30,7 @@ impl Npc {
         {
             scope.plan(opening, &mut changes);
         }
-        self.apply(changes, cx);
+        self.apply(changes, Occasion::Start, cx);
         self.fire(&Cue::Start, None, cx);
         for (number, trigger) in (0..=u16::MAX).zip(&book.triggers) {
             if let Cue::Every(period) = trigger.cue {
@@ -46,7 +46,7 @@ impl Npc {
         if let Some(trigger @ &Trigger { cue: Cue::Every(period), .. }) = trigger {
             cx.wake_at(Wait::Trigger(number), cx.now().after(period));
             let changes = self.planned([trigger].into_iter(), None, cx);
-            self.apply(changes, cx);
+            self.apply(changes, Occasion::Trigger, cx);
         }
     }
 
@@ -56,7 +56,12 @@ impl Npc {
         let triggers = cx.rules().book.triggers.iter().filter(|trigger| trigger.cue == *cue);
         if triggers.clone().next().is_some() {
             let changes = self.planned(triggers, toward, cx);
-            self.cascade(changes, smallvec![(cue.clone(), toward.map(|toward| toward.0))], cx);
+            self.cascade(
+                changes,
+                smallvec![(cue.clone(), toward.map(|toward| toward.0))],
+                Occasion::Trigger,
+                cx,
+            );
         }
     }
 
@@ -76,16 +81,22 @@ impl Npc {
         changes
     }
 
-    pub(super) fn apply<'r>(&mut self, changes: Changes<'r>, cx: &mut Cx<'r>) {
-        self.cascade(changes, SmallVec::new(), cx);
+    pub(super) fn apply<'r>(&mut self, changes: Changes<'r>, why: Occasion, cx: &mut Cx<'r>) {
+        self.cascade(changes, SmallVec::new(), why, cx);
     }
 
     /// Each cause fires its triggers once in a cascade, so triggers that set each other off end.
-    fn cascade<'r>(&mut self, mut changes: Changes<'r>, mut causes: SmallVec<[Cause; 2]>, cx: &mut Cx<'r>) {
+    fn cascade<'r>(
+        &mut self,
+        mut changes: Changes<'r>,
+        mut causes: SmallVec<[Cause; 2]>,
+        why: Occasion,
+        cx: &mut Cx<'r>,
+    ) {
         let (triggers, mut next) = (&cx.rules().book.triggers, causes.len());
         loop {
             for change in changes {
-                let cause = self.carry_out(change, cx);
+                let cause = self.carry_out(change, &why, cx);
                 let is_due = |cause: &Cause| {
                     triggers.iter().any(|trigger| trigger.cue == cause.0) && !causes.contains(cause)
                 };
@@ -99,7 +110,7 @@ impl Npc {
     }
 
     /// Makes one change, and gives what it has changed if a trigger can watch that.
-    fn carry_out(&mut self, change: Change<'_>, cx: &mut Cx<'_>) -> Option<Cause> {
+    fn carry_out(&mut self, change: Change<'_>, why: &Occasion, cx: &mut Cx<'_>) -> Option<Cause> {
         let (book, now, psyche) = (&*cx.rules().book, cx.now(), self.psyche.as_mut()?);
         let mut cap = |name: &str, was_full: bool| {
             if was_full {
@@ -114,7 +125,8 @@ impl Npc {
             }
             Change::Feeling(other, Bond::FRIENDSHIP, Facet::Own, adjust) => {
                 let level = self.level(other, cx).unwrap_or(0.0);
-                let has_moved = self.move_tie(other, adjust.from(level) - level, PlaceId::NONE, cx);
+                let has_moved =
+                    self.move_tie(other, adjust.from(level) - level, PlaceId::NONE, why.clone(), cx);
                 return has_moved.then_some((Cue::Bond(Bond::FRIENDSHIP), Some(other)));
             }
             Change::Feeling(other, bond, facet, adjust) => {

@@ -73,7 +73,7 @@ impl Npc {
             (said, self.polled.iter().position(|&guest| guest == stay))
         {
             self.polled.swap_remove(at);
-            self.take_opinion(stay.creator, agrees, cx);
+            self.take_opinion(stay.creator, None, agrees, cx);
         }
         let Some(group) = self.conversation.as_mut().filter(|group| group.guests.contains(&stay)) else {
             return false;

@@ -37,7 +37,8 @@ use crate::rulebook::Scope;
 use crate::senses::Vantage;
 use crate::willingness::Willingness;
 use crate::{
-    Belief, Interests, Letter, Memory, Nature, PlaceId, Psyche, Reasoning, Rules, Stance, Subject, Ties,
+    Belief, Interests, Letter, Memory, Nature, Occasion, PlaceId, Psyche, Reasoning, Rules, Stance, Subject,
+    Ties,
 };
 
 type Cx<'a> = Context<'a, Npc>;
@@ -230,7 +231,7 @@ impl Npc {
     fn start(&mut self, cx: &mut Cx<'_>) {
         cx.wake_at(Wait::Leave, self.leaves);
         for &(other, level) in cx.rules().starting_ties.get(&cx.id()).into_iter().flatten() {
-            self.move_tie(other, level, PlaceId::NONE, cx);
+            self.move_tie(other, level, PlaceId::NONE, Occasion::Start, cx);
         }
         self.open_shop(cx);
         self.plan_outing(cx);
@@ -324,7 +325,7 @@ impl Agent for Npc {
             Input::Timer(Wait::Trigger(trigger)) => self.recur(trigger, cx),
             Input::Timer(Wait::Talk) => self.wait_is_over(cx),
             Input::Timer(Wait::Errand) => self.end_errand(cx),
-            Input::Timer(Wait::Leave) => {
+            Input::Timer(Wait::Leave) | Input::Removed => {
                 self.close(Ending::Interrupted, cx);
                 self.wind_up(cx);
                 return cx.leave();

@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::conversation::{Conversation, Ending, Stage, say, span};
 use super::{Cx, Npc};
-use crate::{Act, Answer, Belief, Bid, Hand, Picks, Reason, Say, counted, looks};
+use crate::{Act, Answer, Belief, Bid, Conversing, Hand, Picks, Reason, Say, counted, looks};
 
 /// Of two crossed proposals, the one with the higher rank goes ahead. Ids would favour the same side.
 fn precedence(id: Serial, is_urgent: bool) -> (bool, u64, Serial) {
@@ -35,6 +35,7 @@ impl Npc {
         let id = cx.serial();
         let _span = span(id, cx);
         cx.count(counted::PROPOSED);
+        cx.record(Conversing { id, partner: other.id, ending: None, reason: None, turns: 0, guests: 0 });
         self.conversation = Some(Conversation::new(
             id,
             other.id,

@@ -127,7 +127,7 @@ impl Npc {
     fn draw_of(&self, place: PlaceId, at: Point, cx: &Cx<'_>, terms: &mut Terms) -> f32 {
         let rules = cx.rules();
         let company: f32 = self.sought(cx).filter(|tie| tie.seen == place).map(|tie| tie.level).sum();
-        let draw = rules.hangouts.pull * company;
+        let draw = rules.hangouts.pull * rules.ties.seeking * company;
         let usual = [("it is near home", 1.0), ("friends were last seen there", draw * draw)];
         let mut ruling = self.ruling(&rules.book.gossip.go, cx);
         ruling.weigh(&usual, terms, |_, scope| {

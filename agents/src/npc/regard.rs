@@ -8,7 +8,9 @@ use super::{Cx, Npc};
 use crate::reasoning::phrase;
 use crate::rulebook::{Bond, Cue};
 use crate::topics::roulette;
-use crate::{Deed, Fact, PlaceId, Rank, Reasoning, Tie, Weighed, Word, counted, looks, swayed};
+use crate::{
+    Deed, Fact, Occasion, PlaceId, Rank, Reasoning, Shift, Tie, Weighed, Word, counted, looks, swayed,
+};
 
 /// To one who seeks friends, each so many points of a tie weigh as much as one more stranger.
 const FONDNESS: f32 = 4.0;
@@ -25,22 +27,40 @@ impl Npc {
     /// The friends whom it seeks out.
     pub(super) fn sought<'a>(&'a self, cx: &Cx<'a>) -> impl Iterator<Item = Tie> + use<'a> {
         let rules = &cx.rules().ties;
-        self.ties.iter(cx.now(), rules).filter(|tie| rules.seek_friends && tie.level > 0.0)
+        self.ties.iter(cx.now(), rules).filter(|tie| rules.seeking > 0.0 && tie.level > 0.0)
     }
 
     /// Moves a tie, and fires the triggers that watch for that.
-    pub(super) fn shift_tie(&mut self, other: NpcId, change: f32, seen: PlaceId, cx: &mut Cx<'_>) {
-        if self.move_tie(other, change, seen, cx) {
+    pub(super) fn shift_tie(
+        &mut self,
+        other: NpcId,
+        change: f32,
+        seen: PlaceId,
+        why: Occasion,
+        cx: &mut Cx<'_>,
+    ) {
+        if self.move_tie(other, change, seen, why, cx) {
             self.fire(&Cue::Bond(Bond::FRIENDSHIP), Some((other, self.looks_of(other))), cx);
         }
     }
 
     /// Tells whether that is a change.
-    pub(super) fn move_tie(&mut self, other: NpcId, change: f32, seen: PlaceId, cx: &mut Cx<'_>) -> bool {
+    pub(super) fn move_tie(
+        &mut self,
+        other: NpcId,
+        change: f32,
+        seen: PlaceId,
+        why: Occasion,
+        cx: &mut Cx<'_>,
+    ) -> bool {
         if other == cx.id() || cx.rules().ties.size == 0 {
             return false;
         }
+        let before = cx.rules().explained.contains(&cx.id()).then(|| self.level(other, cx));
         let hit = self.ties.shift(other, change, seen, cx.now(), &cx.rules().ties);
+        if let Some(before) = before.filter(|before| before.is_none() || change != 0.0) {
+            cx.record(Shift { toward: other, before, after: self.level(other, cx), is_held: hit.quota, why });
+        }
         for (is_hit, cap) in [(hit.quota, counted::CAP_QUOTA), (hit.size, counted::CAP_TIES)] {
             if is_hit {
                 cx.count(cap);
@@ -50,8 +70,8 @@ impl Npc {
     }
 
     /// Moves its tie to one who is here, and so notes where it saw them.
-    pub(super) fn meet(&mut self, other: NpcId, change: f32, cx: &mut Cx<'_>) {
-        self.shift_tie(other, change, self.outing.here(), cx);
+    pub(super) fn meet(&mut self, other: NpcId, change: f32, why: Occasion, cx: &mut Cx<'_>) {
+        self.shift_tie(other, change, self.outing.here(), why, cx);
     }
 
     /// Picks one of those it has met, looks them over, and gives them if it cares to speak.
@@ -85,7 +105,7 @@ impl Npc {
         let mut fondness = SmallVec::<[f32; 32]>::from_elem(0.0, others.len());
         for tie in self.sought(cx) {
             if let Ok(at) = others.binary_search_by_key(&tie.to, |other| other.id) {
-                fondness[at] = tie.level / FONDNESS;
+                fondness[at] = tie.level * cx.rules().ties.seeking / FONDNESS;
             }
         }
         let weigh = |ruling: &mut Ruling<'_>, (other, &fondness): (&Contact, &f32), terms: &mut Terms| {

@@ -6,7 +6,7 @@ use super::effects::Changes;
 use super::learning::Source;
 use super::{Condition, Cx, Npc};
 use crate::senses::Vantage;
-use crate::{Basis, Deed, Fact, Outcome, Party, Scene, Sense};
+use crate::{Basis, Deed, Fact, Occasion, Outcome, Party, Scene, Sense};
 
 impl Npc {
     pub(super) fn witness(&mut self, scene: &Scene, from: &Vantage<'_>, cx: &mut Cx<'_>) {
@@ -19,7 +19,7 @@ impl Npc {
         if let Some(effects) = touch {
             let mut changes = Changes::new();
             self.view(cx).into_iter().for_each(|scope| scope.plan(effects, &mut changes));
-            self.apply(changes, cx);
+            self.apply(changes, Occasion::News(scene.fact.story.clone()), cx);
             self.rouse(cx);
         }
         let was_asleep = self.condition() != Condition::Awake;

@@ -249,3 +249,15 @@ impl TieBelief {
         Self { ends, bond }
     }
 }
+
+impl Reading<'_> {
+    /// What records call the way in which it is held.
+    pub fn facet(&self) -> &'static str {
+        match (self.is_goal, self.of, self.toward) {
+            (true, ..) => "goal",
+            (_, Some(_), _) => "belief",
+            (_, _, Repute::Group(_)) => "group",
+            _ => "own",
+        }
+    }
+}

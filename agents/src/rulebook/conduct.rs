@@ -254,6 +254,16 @@ pub struct Conduct {
 }
 
 impl Conduct {
+    /// The number of the object that a keeper has. Each district has a keeper for each object.
+    pub fn kept_by(&self, keeper: u32) -> u16 {
+        (keeper as usize % self.objects.len()) as u16
+    }
+
+    /// That object.
+    pub fn object(&self, keeper: u32) -> &Object {
+        &self.objects[usize::from(self.kept_by(keeper))]
+    }
+
     /// The cues that play by themselves.
     pub const USUAL_CUES: [&str; 5] = ["idle", "walk", "run", "talk", "dead"];
 

@@ -105,6 +105,7 @@ pub struct Rulebook {
     pub opens: u32,
     /// Goals, actions and objects.
     pub conduct: Conduct,
+    is_on: bool,
     /// A frame as it is for a stranger. [`Rulebook::close`] makes it.
     blank: Vec<f32>,
 }
@@ -124,8 +125,9 @@ pub enum Facet {
 }
 
 impl Rulebook {
-    /// Makes the book ready for use, once all is declared. One that is never closed is off.
-    pub fn close(&mut self) {
+    /// Makes the book ready for use, once all is declared. One that is off serves only measures.
+    pub fn close(&mut self, is_on: bool) {
+        self.is_on = is_on;
         let rests = self.bonds.iter().map(|bond| bond.gauge.rest);
         let goals = self.bonds.iter().map(|_| NO_GOAL);
         self.blank = [0.0; Given::COUNT].into_iter().chain(rests.clone()).chain(rests).chain(goals).collect();
@@ -133,7 +135,7 @@ impl Rulebook {
 
     /// Whether NPCs have anything to keep for it.
     pub fn is_on(&self) -> bool {
-        !self.blank.is_empty()
+        self.is_on
     }
 
     pub(crate) fn time_of_day(&self, now: Tick) -> u32 {

@@ -1,6 +1,7 @@
 //! What one NPC knows at one tick, laid out for rules, and their evaluation against it.
 
 use std::cell::Cell;
+use std::sync::LazyLock;
 
 use townsfolk_runtime::{NpcId, Tick};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -61,7 +62,20 @@ impl Npc {
     /// What its rules can see at `now`, unless the world has none.
     #[inline]
     pub fn scope<'a>(&'a self, me: NpcId, rules: &'a Rules, now: Tick) -> Option<Scope<'a>> {
-        let (psyche, book) = (self.psyche()?, &*rules.book);
+        Some(self.scope_with(self.psyche()?, me, rules, now))
+    }
+
+    /// What a measure can see at `now`: the same, and after its own traits those that only measures name.
+    pub fn measured<'a>(&'a self, me: NpcId, rules: &'a Rules, now: Tick, traits: &[f32]) -> Scope<'a> {
+        static BLANK: LazyLock<Psyche> = LazyLock::new(Psyche::default);
+        let mut scope = self.scope_with(self.psyche().unwrap_or(&BLANK), me, rules, now);
+        scope.frame.extend(traits);
+        scope
+    }
+
+    #[inline]
+    fn scope_with<'a>(&'a self, psyche: &'a Psyche, me: NpcId, rules: &'a Rules, now: Tick) -> Scope<'a> {
+        let book = &*rules.book;
         let mut scope = Scope {
             rules,
             book,
@@ -79,7 +93,7 @@ impl Npc {
         psyche.drift(&mut scope.frame[book.blank.len()..], book, now);
         scope.give(Given::Guardian, self.is_guardian());
         scope.cast(Role::Me, book.party(me, self.appearance()));
-        Some(scope)
+        scope
     }
 }
 

@@ -155,9 +155,15 @@ impl Broker {
             }
         };
         match &self.blueprint.network {
-            Some(network) => replay::company(network, &self.region, tick, call.id.creator, call.area.filter)
-                .into_iter()
-                .for_each(|body| visit(body, [1.0, 0.0])),
+            Some(network) => replay::company(
+                network,
+                &self.region,
+                (self.blueprint.setting.seed, tick),
+                call.id.creator,
+                call.area.filter,
+            )
+            .into_iter()
+            .for_each(|body| visit(body, [1.0, 0.0])),
             None => self.region.within(centre(call), call.area.radius, call.area.filter, visit),
         }
     }
@@ -169,6 +175,10 @@ impl Broker {
                 dispatches.iter_mut().flat_map(|d| d.leaders.drain(..)).collect();
             self.region.pursue(|leader| leaders.get(&leader).copied());
         }
+    }
+
+    pub fn positions(&self) -> Vec<(NpcId, Point)> {
+        self.region.bodies(|_| true).map(|(id, body)| (id.into(), body.at)).collect()
     }
 
     /// The next tick at which this broker has work, if it is sent no changes after `tick`.

@@ -1,4 +1,4 @@
-//! Contacts from a trace or a graph. They are a function of the tick, so there is nothing to store.
+//! Contacts from a trace, a graph or a mixture. They are a function of the tick, so there is nothing to store.
 
 use townsfolk_spatial::{BodyId, Filter, Neighbour, Region, Report};
 
@@ -49,6 +49,13 @@ pub(super) fn contacts(
         Network::Graph(graph) => {
             graph.stars().filter(|star| turn(region, star[0].0, tick) == Some(tick)).for_each(tell)
         }
+        Network::Mixture(mixture) => {
+            let due = mixture.people.iter().filter(|&&who| turn(region, who, tick) == Some(tick));
+            let mut tell = tell;
+            due.map(|&who| mixture.star(who, seed, tick))
+                .filter(|star| !star.is_empty())
+                .for_each(|star| tell(&star));
+        }
         Network::Trace(trace) => {
             let is_told = |meeting: &&Meeting| {
                 meeting.tick == tick || reminder(trace, region, meeting, tick) == Some(tick)
@@ -62,12 +69,13 @@ pub(super) fn contacts(
 pub(super) fn company(
     network: &Network,
     region: &Region,
-    tick: Tick,
+    (seed, tick): (u64, Tick),
     who: NpcId,
     filter: Filter,
 ) -> Vec<Neighbour> {
     match network {
         Network::Graph(graph) => seen(region, graph.star(who), filter).collect(),
+        Network::Mixture(mixture) => seen(region, &mixture.star(who, seed, tick), filter).collect(),
         Network::Trace(trace) => {
             seen(region, &sorted(trace.split(tick).0.iter().filter(|meeting| meeting.who == who)), filter)
                 .collect()
@@ -77,12 +85,8 @@ pub(super) fn company(
 
 pub(super) fn next_due(network: &Network, region: &Region, tick: Tick) -> Tick {
     let next = match network {
-        Network::Graph(graph) => {
-            let mut turns = graph.stars().filter_map(|star| turn(region, star[0].0, tick.after(1)));
-            turns
-                .try_fold(Tick::NEVER, |next, turn| (turn > tick.after(1)).then_some(next.min(turn)))
-                .or(Some(tick.after(1)))
-        }
+        Network::Graph(graph) => next_turn(region, graph.stars().map(|star| star[0].0), tick.after(1)),
+        Network::Mixture(mixture) => next_turn(region, mixture.people.iter().copied(), tick.after(1)),
         Network::Trace(trace) => {
             let (lasting, later) = trace.split(tick);
             let reminders =
@@ -91,6 +95,11 @@ pub(super) fn next_due(network: &Network, region: &Region, tick: Tick) -> Tick {
         }
     };
     next.unwrap_or(Tick::NEVER)
+}
+
+fn next_turn(region: &Region, people: impl Iterator<Item = NpcId>, from: Tick) -> Option<Tick> {
+    let mut turns = people.filter_map(|who| turn(region, who, from));
+    turns.try_fold(Tick::NEVER, |next, turn| (turn > from).then_some(next.min(turn))).or(Some(from))
 }
 
 fn sorted<'a>(meetings: impl Iterator<Item = &'a Meeting>) -> Vec<(NpcId, NpcId)> {

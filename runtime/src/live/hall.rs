@@ -29,7 +29,7 @@ pub(crate) struct Hall {
 }
 
 /// Agents' panics are caught before they can poison a lock, and any other has ended the run.
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

@@ -13,15 +13,17 @@ use actix::{Actor, Addr};
 use crossbeam_channel::bounded;
 
 use self::broker::{BrokerActor, Job};
-use self::hall::{Hall, lock};
+use self::hall::Hall;
+pub(crate) use self::hall::lock;
+use self::player::Cue;
 pub(crate) use self::troupe::{AnyTroupe, Troupe};
 use crate::arbiters::{Arbiters, died};
-use crate::host::{Census, Engine, Numbering};
+use crate::host::{Census, Engine, Inspection, Intrusion, Numbering};
 use crate::outbox::Harvest;
 use crate::piece::{Piece, Sieve};
 use crate::plan::Blueprint;
 use crate::rows::Rows;
-use crate::{Error, Tick};
+use crate::{Error, NpcId, Point, Tick};
 
 /// A caller that stays away for longer than this has paused the world, and its clock with it.
 const PAUSE: Duration = Duration::from_millis(50);
@@ -192,6 +194,29 @@ impl Engine for Live {
             Ok(bodies)
         })?);
         Ok(())
+    }
+
+    fn inspect(&mut self, inspection: Inspection) -> Result<(), Error> {
+        self.hall.troupes[inspection.kind.index()].inspect(&self.hall, inspection);
+        self.drain()
+    }
+
+    fn positions(&mut self) -> Result<Vec<(NpcId, Point)>, Error> {
+        self.ask(|actor, _| Ok(actor.broker.positions()))
+    }
+
+    fn intrude(&mut self, _: Tick, ids: Vec<NpcId>, intrusion: Intrusion) -> Result<(), Error> {
+        let ticket = self.hall.backlog.current();
+        for id in ids {
+            self.hall.troupes[id.kind().index()].cue(
+                &self.hall,
+                &ticket,
+                id,
+                Cue::Intrusion(intrusion.clone()),
+            );
+        }
+        drop(ticket);
+        self.settle()
     }
 
     fn numbering(&mut self) -> Result<Numbering, Error> {

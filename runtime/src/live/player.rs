@@ -12,6 +12,7 @@ use super::backlog::Ticket;
 use super::broker::{BrokerActor, Wishes};
 use super::hall::Hall;
 use super::troupe::Troupe;
+use crate::host::Intrusion;
 use crate::mind::{Desk, Fate, Mind};
 use crate::outbox::Envelope;
 use crate::percepts::Notice;
@@ -21,6 +22,7 @@ use crate::{Agent, Contact, Input, NpcId};
 pub(crate) enum Cue {
     Start,
     Ring,
+    Intrusion(Intrusion),
     Notice(Notice),
     /// The contacts of a whole tick, and the part that is this agent's.
     Contacts(Arc<Vec<Contact>>, Range<usize>),
@@ -93,6 +95,9 @@ impl<A: Agent> Player<A> {
             Mail::Cue(cue) => self.wake(ticket, |mind, desk| match cue {
                 Cue::Start => mind.start(id, desk),
                 Cue::Ring => mind.ring(id, desk),
+                Cue::Intrusion(what) => {
+                    what.input(id).map_or(Fate::Stays, |input| mind.wake(id, input, desk))
+                }
                 Cue::Notice(notice) => notice.input().map_or(Fate::Stays, |input| mind.wake(id, input, desk)),
                 Cue::Contacts(all, own) => mind.wake(id, Input::Contacts(&all[own]), desk),
             }),

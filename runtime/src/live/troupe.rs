@@ -14,7 +14,7 @@ use super::broker::BrokerActor;
 use super::hall::{Hall, lock};
 use super::player::{Cue, Delivery, Mail, Player};
 use crate::agent::read;
-use crate::host::Census;
+use crate::host::{Census, Inspection};
 use crate::kind::Kind;
 use crate::mind::Mind;
 use crate::outbox::{Envelope, Foreign};
@@ -49,6 +49,7 @@ pub(crate) trait AnyTroupe: Send + Sync {
     fn release(&self, hall: &Hall);
     fn census(&self, hall: &Hall, now: Tick, census: &Arc<Mutex<Census>>);
     fn sift(&self, hall: &Hall, sieve: &Arc<Mutex<Sieve>>);
+    fn inspect(&self, hall: &Arc<Hall>, inspection: Inspection);
 }
 
 struct Listing<A: Agent> {
@@ -223,6 +224,12 @@ impl<A: Agent> AnyTroupe for Troupe<A> {
             |_| true,
             move |_, mind| mind.agent.census(&kind.rules, now, &mut lock(&census).tally),
         );
+    }
+
+    fn inspect(&self, hall: &Arc<Hall>, Inspection { indexes, look, .. }: Inspection) {
+        let (kind, places) = (self.kind.clone(), hall.clone());
+        let visit = move |id, mind: &Mind<A>| look(places.place(id).0, id, &mind.agent, &kind.rules);
+        self.visit(hall, |index| indexes.contains(&index), visit);
     }
 
     fn sift(&self, hall: &Hall, sieve: &Arc<Mutex<Sieve>>) {

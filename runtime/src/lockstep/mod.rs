@@ -14,12 +14,12 @@ use crossbeam_channel::{Receiver, bounded};
 pub(crate) use self::shard::{AnyShard, Shard};
 use self::worker::Worker;
 use crate::arbiters::{Arbiters, died};
-use crate::host::{Census, Engine, Numbering};
+use crate::host::{Census, Engine, Inspection, Intrusion, Numbering};
 use crate::outbox::Harvest;
 use crate::piece::{Piece, Sieve};
 use crate::plan::Blueprint;
 use crate::rows::Rows;
-use crate::{Error, Tick};
+use crate::{Error, NpcId, Point, Tick};
 
 pub(crate) enum Lockstep {
     /// One worker needs no thread of its own.
@@ -119,6 +119,18 @@ impl Engine for Lockstep {
         let pattern = sieve.fork();
         self.each(move |worker| worker.sift(pattern.fork()))?.into_iter().for_each(|part| sieve.join(part));
         Ok(())
+    }
+
+    fn inspect(&mut self, inspection: Inspection) -> Result<(), Error> {
+        self.each(move |worker| worker.inspect(&inspection)).map(drop)
+    }
+
+    fn positions(&mut self) -> Result<Vec<(NpcId, Point)>, Error> {
+        Ok(self.each(|worker| worker.broker.positions())?.concat())
+    }
+
+    fn intrude(&mut self, now: Tick, ids: Vec<NpcId>, intrusion: Intrusion) -> Result<(), Error> {
+        self.each(move |worker| worker.intrude(now, &ids, &intrusion))?.into_iter().collect()
     }
 
     fn numbering(&mut self) -> Result<Numbering, Error> {

@@ -98,6 +98,7 @@ impl<A: Agent> Seats<A> {
     pub fn iter(&self, indexes: Range<u32>) -> impl Iterator<Item = (u32, &Mind<A>)> {
         let seated = indexes.start.max(self.range.start)..indexes.end.min(self.range.end);
         let founders = seated.filter_map(|index| {
+            self.prefetch(|ahead| Some(NpcId(index + ahead as u32)));
             Some((index, self.founders.get((index - self.range.start) as usize)?.as_ref()?))
         });
         let newcomers = self.newcomers.iter().map(|(&index, mind)| (index, mind));

@@ -10,7 +10,7 @@ use townsfolk_spatial::hash::{Purpose, mix, salt};
 
 use super::seats::Seats;
 use crate::agent::read;
-use crate::host::Census;
+use crate::host::{Census, Inspection, Intrusion};
 use crate::kind::Kind;
 use crate::layout::Layout;
 use crate::mind::{Desk, Mind};
@@ -39,6 +39,8 @@ pub(crate) trait AnyShard: Send {
     fn next_alarm(&self) -> Tick;
     fn census(&self, now: Tick, census: &mut Census);
     fn sift(&self, sieve: &mut Sieve);
+    fn inspect(&self, thread: usize, inspection: &Inspection);
+    fn intrude(&mut self, now: Tick, id: NpcId, what: &Intrusion, blueprint: &Blueprint, outbox: &mut Outbox);
     /// Takes a mind or a letter.
     fn restore(&mut self, piece: &Piece) -> Result<(), Error>;
     fn embody(&mut self, id: NpcId, region: u16);
@@ -219,6 +221,27 @@ impl<A: Agent> AnyShard for Shard<A> {
             sieve.offer(NpcId::new(self.kind.id, index), Part::Mind, mind);
         }
         self.inbox.iter().for_each(|envelope| sieve.offer(envelope.to, Part::Letter, envelope));
+    }
+
+    fn inspect(&self, thread: usize, Inspection { kind, indexes, look }: &Inspection) {
+        for (index, mind) in self.seats.iter(indexes.clone()) {
+            look(thread, NpcId::new(*kind, index), &mind.agent, &self.kind.rules);
+        }
+    }
+
+    fn intrude(
+        &mut self,
+        now: Tick,
+        id: NpcId,
+        what: &Intrusion,
+        blueprint: &Blueprint,
+        outbox: &mut Outbox,
+    ) {
+        let Self { kind, seats, sent: letters, alarms, .. } = self;
+        let desk =
+            &mut Desk { now, setting: &blueprint.setting, rules: &kind.rules, letters, outbox, alarms };
+        what.input(id).into_iter().for_each(|input| _ = seats.give(id, input, desk));
+        self.wheel.add(self.alarms.drain(..));
     }
 
     fn restore(&mut self, piece: &Piece) -> Result<(), Error> {

@@ -12,7 +12,7 @@ use townsfolk_spatial::Body;
 use super::links::Links;
 use super::shard::{AnyShard, Bag};
 use crate::broker::{Broker, Frontier};
-use crate::host::{Census, Numbering};
+use crate::host::{Census, Inspection, Intrusion, Numbering};
 use crate::layout::Layout;
 use crate::outbox::{Change, Foreign, Outbox, Spawn};
 use crate::percepts::Dispatch;
@@ -49,7 +49,7 @@ pub(crate) struct Worker {
     number: usize,
     blueprint: Arc<Blueprint>,
     layout: Layout,
-    broker: Broker,
+    pub broker: Broker,
     shards: Vec<Box<dyn AnyShard>>,
     pub outbox: Outbox,
     pub numbering: Numbering,
@@ -227,6 +227,19 @@ impl Worker {
             _ => {}
         }
         Ok(())
+    }
+
+    pub fn intrude(&mut self, now: Tick, ids: &[NpcId], intrusion: &Intrusion) -> Result<(), Error> {
+        for &id in ids.iter().filter(|&&id| self.layout.shard(id) == self.number) {
+            self.shards[id.kind().index()].intrude(now, id, intrusion, &self.blueprint, &mut self.outbox);
+        }
+        self.due = self.due.min(now.after(1));
+        self.fill_posts();
+        self.exchange_posts(Vote::default()).map(drop)
+    }
+
+    pub fn inspect(&self, inspection: &Inspection) {
+        self.shards[inspection.kind.index()].inspect(self.number, inspection);
     }
 
     pub fn census(&mut self, now: Tick) -> Census {

@@ -34,6 +34,9 @@ on_every_host! {
     a_crowd_is_counted_when_it_is_sampled,
     a_checkpoint_keeps_timers_letters_signals_and_newcomers,
     endless_letters_do_not_stop_the_clock,
+    the_outside_can_look_in_hand_over_a_letter_and_remove,
+    a_new_plan_brings_its_further_founders,
+    a_mixture_draws_others_anew_at_each_tick,
 }
 
 fn one_senders_letters_arrive_once_and_in_order(host: Host) {
@@ -335,4 +338,54 @@ fn endless_letters_do_not_stop_the_clock(host: Host) {
     world.run_until(Tick(60)).unwrap();
     let letters = balanced(&mut world);
     assert!(letters.in_flight == 20 && letters.delivered >= 20 * 25, "{letters:?}");
+}
+
+fn the_outside_can_look_in_hand_over_a_letter_and_remove(host: Host) {
+    let plan = apart(4, |puppet, input, cx| match input {
+        Input::Letter { from, letter } => puppet.state = u64::from(letter + from.index()),
+        Input::Removed => cx.send(id(0), 70),
+        _ => {}
+    });
+    let mut world = run(plan, host, 3);
+    world.hand(&[id(3), id(9)], 10u32).unwrap();
+    world.hand(&[id(1)], "unreadable").unwrap();
+    world.remove(&[id(2), id(9), NpcId::new(KindId(7), 0)]).unwrap();
+    world.run_until(Tick(6)).unwrap();
+    let states = |world: &mut World, from: u32| {
+        world.inspect(from.., |_, puppet: &Puppet, _| Some(puppet.state)).unwrap()
+    };
+    assert_eq!(states(&mut world, 0), [(id(0), 72), (id(1), 0), (id(3), 13)]);
+    assert_eq!(states(&mut world, 2), [(id(3), 13)]);
+    assert_eq!(world.positions().unwrap(), [0, 1, 3].map(|n| (id(n), Point::new(f64::from(n) * 4.0, 0.0))));
+    assert_eq!(balanced(&mut world).delivered, 1);
+}
+
+fn a_new_plan_brings_its_further_founders(host: Host) {
+    let script = |_: &mut Puppet, input: Input<'_, Puppet>, cx: &mut Cx<'_>| {
+        if let Input::Start = input {
+            cx.record(format!("starts at {}", cx.now().0));
+        }
+    };
+    let mut world = run(apart(1, script), host, 3);
+    world.replan(apart(2, script), host).unwrap();
+    world.run_until(Tick(4)).unwrap();
+    assert_eq!(said(&mut world), ["0: starts at 0", "1: starts at 4"]);
+    assert_eq!(world.positions().unwrap().len(), 2);
+}
+
+fn a_mixture_draws_others_anew_at_each_tick(host: Host) {
+    let mixture = Network::Mixture(Mixture::new((0..4).map(id).collect(), 1).into());
+    let bodies = vec![at(0.0, 0.0).subscribed(Subscription::all()); 4];
+    let plan = plan_on(Ground::Network(mixture), bodies, |_, input, cx| {
+        if let Input::Contacts([other]) = input {
+            cx.count(&format!("{} {}", me(cx), other.id.index()));
+        }
+    });
+    let tally = run(plan, host, 599).tally().unwrap();
+    for (one, other) in (0..4).flat_map(|one| (0..4).map(move |other| (one, other))) {
+        // A third of 600, with a standard deviation of 11.5.
+        let (met, expected) =
+            (tally.get(&format!("{one} {other}")), if one == other { 0..1 } else { 155..245 });
+        assert!(expected.contains(&met), "{one} met {other} {met} times");
+    }
 }

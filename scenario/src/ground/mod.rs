@@ -4,6 +4,7 @@ mod floors;
 mod places;
 mod scaling;
 
+pub(crate) use self::scaling::resize;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;

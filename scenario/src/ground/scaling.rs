@@ -29,7 +29,7 @@ pub(super) fn roomy(file: &File, people: &People) -> [f64; 2] {
 }
 
 /// Scales the generated populations, in proportion, so that there are `npcs` agents in all.
-pub(super) fn resize(people: &mut People, npcs: u32) -> Result<(), Fault> {
+pub(crate) fn resize(people: &mut People, npcs: u32) -> Result<(), Fault> {
     let (path, listed) = (KeyPath::of("npcs"), people.listed().count() as u64);
     let (before, wanted) = (people.size() - listed, u64::from(npcs));
     if wanted < listed.max(1) {

@@ -95,6 +95,17 @@ impl<T: Bounded> TryFrom<Value> for Draw<T> {
     }
 }
 
+impl<T> serde::Serialize for Draw<T> {
+    fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
+            Form::Fixed(value) => to.serialize_f64(value),
+            Form::Uniform(low, high) => to.collect_map([("uniform", [low, high])]),
+            Form::Normal(mean, deviation) => to.collect_map([("normal", [mean, deviation])]),
+            Form::Choice(ref values) => to.collect_map([("choice", values)]),
+        }
+    }
+}
+
 key_type!(Draw<T: Bounded>, |generator| {
     "anyOf": [generator.subschema_for::<T>(), {
         "type": "object",

@@ -8,18 +8,20 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use townsfolk_runtime::Plan;
 
+use super::baselines::{GraphKeys, SpreadKeys};
 use super::conduct::{ActionKeys, BodiesKeys, CueKeys, GoalKeys, GoalsKeys};
 use super::event::EventKeys;
 use super::rules::{
-    DeedKeys, ExchangeKeys, ExchangesKeys, GossipKeys, HearsayKeys, ItemKeys, NetworkKeys, NormKeys,
+    Clauses, Parameter, PersonalityKeys, RelationshipKeys, ReputationKeys, StatusKeys, Texts, TriggerKeys,
 };
 use super::rules::{
-    Parameter, PersonalityKeys, RelationshipKeys, ReputationKeys, StatusKeys, Texts, TriggerKeys,
+    DeedKeys, ExchangeKeys, ExchangesKeys, GossipKeys, HearsayKeys, ItemKeys, NetworkKeys, NormKeys,
 };
 use super::social::{
     HangoutsKeys, JunctionKeys, LineKeys, SheetsKeys, TiesKeys, TopicKeys, TopicsKeys, TraitKeys,
 };
-use super::values::{Chance, Count, Distance, Extent, Few, Hour, Limit, Names, Pair, Seed, Span, Weight};
+use super::study::{ChangeKeys, MeasureKeys, RecordKeys};
+use super::values::{Count, Distance, Extent, Few, Hour, Limit, Names, Pair, Seed, Span, Weight};
 use super::world::{DoorKeys, MapKeys, ObjectKeys, PastKeys, PlaceKeys, SensesKeys};
 use crate::society::Preset;
 
@@ -66,6 +68,19 @@ pub(crate) struct File {
     pub news: NewsKeys,
     /// Makes the agents plain spreaders of one fact, `rumor`.
     pub spread: Option<SpreadKeys>,
+    /// Generates a graph of all the agents, for their contacts or their first ties.
+    pub graph: Option<GraphKeys>,
+    /// What a run samples, and how often.
+    pub record: RecordKeys,
+    /// A figure of your own for the series and for sweeps: [measure.hungry].
+    #[serde(skip_serializing)]
+    pub measure: IndexMap<String, MeasureKeys>,
+    /// Conditions on the series, of which any one ends the run early.
+    #[serde(skip_serializing)]
+    pub stop: Clauses,
+    /// Something that is done to the world from outside, part-way through.
+    #[serde(skip_serializing)]
+    pub change: Vec<ChangeKeys>,
     /// Something that happens, and becomes news.
     #[serde(skip_serializing)]
     pub event: Vec<EventKeys>,
@@ -175,6 +190,11 @@ impl Default for File {
             talk: TalkKeys::default(),
             news: NewsKeys::default(),
             spread: None,
+            graph: None,
+            record: RecordKeys::default(),
+            measure: IndexMap::new(),
+            stop: Clauses::default(),
+            change: Vec::new(),
             event: Vec::new(),
             preset: Preset::All,
             compare: None,
@@ -250,6 +270,8 @@ pub(crate) struct SpaceKeys {
     pub time_unit: Span,
     /// How long each recorded contact lasts.
     pub interval: Span,
+    /// Deals the times of the recorded contacts out again at random. Who meets whom and how often stays.
+    pub shuffle: bool,
 }
 
 impl Default for SpaceKeys {
@@ -269,6 +291,7 @@ impl Default for SpaceKeys {
             columns: None,
             time_unit: Span::seconds(1),
             interval: Span::seconds(20),
+            shuffle: false,
         }
     }
 }
@@ -452,31 +475,5 @@ impl Default for NewsKeys {
             alarm_haste: Weight(1.6),
             alarm_patience: Span::seconds(30),
         }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Tell {
-    All,
-    One,
-}
-
-#[derive(Serialize, Deserialize, JsonSchema)]
-#[serde(default, expecting = "a table, written [spread]")]
-pub(crate) struct SpreadKeys {
-    /// Who knows the rumor at the start. With neither this nor `share`, one agent at random.
-    pub sources: Option<Names>,
-    /// The share of all who know it at the start, drawn at random.
-    pub share: Option<Chance>,
-    /// The chance that a contact is told, at each tick or each row of a trace.
-    pub chance: Chance,
-    /// Whether a spreader may tell all its contacts of a tick, or one of them.
-    pub tell: Tell,
-}
-
-impl Default for SpreadKeys {
-    fn default() -> Self {
-        Self { sources: None, share: None, chance: Chance(1.0), tell: Tell::All }
     }
 }

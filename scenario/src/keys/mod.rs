@@ -1,5 +1,6 @@
 //! The keys of a scenario, as types. Their doc comments are the descriptions in the JSON Schema.
 
+pub mod baselines;
 pub mod conduct;
 pub mod draw;
 pub mod event;
@@ -7,6 +8,7 @@ pub mod file;
 pub mod person;
 pub mod rules;
 pub mod social;
+pub mod study;
 pub mod values;
 pub mod weights;
 pub mod world;

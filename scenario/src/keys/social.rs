@@ -39,6 +39,8 @@ pub(crate) struct TiesKeys {
     pub refusal: [Chance; 3],
     /// Whether NPCs prefer friends who are present, and go where friends were last seen.
     pub seek_friends: Option<bool>,
+    /// How strongly they do: it multiplies the ties by which they choose both.
+    pub seeking: Weight,
     /// Whether friends introduce their friends.
     pub introductions: Option<bool>,
     /// The level at which a tie starts after an introduction.
@@ -76,6 +78,7 @@ impl Default for TiesKeys {
             refuse: None,
             refusal: [0.8, 1.0, 1.0].map(Chance),
             seek_friends: None,
+            seeking: Weight(1.0),
             introductions: None,
             introduction_level: Level(8.0),
             impressions: None,

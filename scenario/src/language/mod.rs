@@ -2,6 +2,7 @@
 
 mod algebra;
 mod calls;
+mod formula;
 mod lexicon;
 mod statements;
 mod steps;
@@ -14,6 +15,7 @@ use indexmap::IndexMap;
 use townsfolk_agents::rulebook::{Among, Effects, Expr, Op, Role, Rule, Step};
 
 pub(crate) use self::algebra::plus;
+pub(crate) use self::formula::{Formula, Terms};
 pub(crate) use self::lexicon::{Lexicon, Meaning, TraitSource, Values};
 use self::values::Compiler;
 pub(crate) use self::words::Scene;

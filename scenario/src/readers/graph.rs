@@ -1,6 +1,7 @@
 //! Graphs of people, in whichever format: what all the formats have in common, and edge lists.
 
 use foldhash::HashMap;
+use townsfolk_graphs::Graph;
 use townsfolk_runtime::NpcId;
 
 use super::table::{Row, Table, by_name, is_comment, key, usual_width};
@@ -94,6 +95,10 @@ impl GraphFile {
         }
         let (people, starts, edges) = join(nodes, links).map_err(place)?;
         Ok(Self { name, text, people, starts, edges })
+    }
+
+    pub fn graph(&self) -> Graph {
+        Graph::new(self.people.len(), self.edges.iter().map(|edge| edge.ends.map(|end| end as u32)))
     }
 
     /// The agent of each of its people.

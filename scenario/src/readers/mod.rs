@@ -1,6 +1,7 @@
 //! Readers of the files that are not scenarios, one for each format.
 
 pub mod cast;
+pub mod data;
 pub mod genesis;
 mod gml;
 pub mod graph;

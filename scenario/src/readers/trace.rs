@@ -3,14 +3,16 @@
 use foldhash::{HashMap, HashSet};
 use jiff::civil::DateTime;
 use jiff::{Timestamp, tz::Offset};
-use townsfolk_runtime::{Clock, Tick};
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use townsfolk_runtime::{Clock, Rng, Tick};
 
 use super::table::{Row, Table, by_name, is_comment, key, usual_width};
 use super::trace_columns::Columns;
 use crate::keys::file::SpaceKeys;
 use crate::{Problem, Span};
 
-const MISSING: &[&str] = &["NA", "N/A", "NaN", "nan", "NULL", "null", "None", "#N/A"];
+pub(super) const MISSING: &[&str] = &["NA", "N/A", "NaN", "nan", "NULL", "null", "None", "#N/A"];
 const LAYOUT: &str =
     "a row is a time and two people; for another order, set `space.columns = [\"i\", \"j\", \"time\"]`";
 
@@ -129,6 +131,16 @@ impl Register {
 }
 
 impl Contacts {
+    /// Deals the times out again among the rows, whatever their order in the file.
+    pub fn shuffle(&mut self, seed: u64) {
+        self.rows.iter_mut().for_each(|row| *row = (row.0, row.1.min(row.2), row.1.max(row.2)));
+        self.rows.sort_unstable();
+        self.rows.dedup();
+        let mut times: Vec<Tick> = self.rows.iter().map(|row| row.0).collect();
+        times.shuffle(&mut Rng::seed_from_u64(crate::generated::stream(seed, "shuffle")));
+        self.rows.iter_mut().zip(times).for_each(|(row, time)| row.0 = time);
+    }
+
     pub fn read(
         name: &str,
         text: &str,

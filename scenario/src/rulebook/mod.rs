@@ -18,14 +18,14 @@ use crate::keys::file::File;
 use crate::keys::rules::Clauses;
 use crate::language::{Lexicon, Scene, Site};
 use crate::society::Mechanism;
-use crate::{Problem, Town};
+use crate::{Measures, Problem, Town};
 
 /// Compiles every rule, once the things that they can name are known.
 pub(crate) fn compile(
     mut lexicon: Lexicon,
     town: &Town,
     notes: &mut Vec<String>,
-) -> Result<(Rulebook, Natures), Fault> {
+) -> Result<(Rulebook, Natures, Measures), Fault> {
     let (file, site) = (&town.file, |scene: Scene| Site::new(town, scene));
     for (name, network) in &file.network {
         lexicon.goal_rule(&network.goal, &KeyPath::of("network").join(name).join("goal"), town)?;
@@ -39,7 +39,14 @@ pub(crate) fn compile(
         lexicon.score(&file.exchanges.cooldown, &KeyPath::of("exchanges.cooldown"), site(Scene::THEM))?;
     let care =
         lexicon.score(&file.reputation.care, &KeyPath::of("reputation.care"), site(Scene::ABOUT_A_FACT))?;
-    let natures = Natures::new(&mut lexicon, town)?;
+    let mut natures = Natures::new(&mut lexicon, town)?;
+    let is_on =
+        has_rules(file) || !lexicon.book.openings.is_empty() || !lexicon.book.conduct.touches.is_empty();
+    // A trait that only a measure names takes no room in any NPC, so measuring changes no digest.
+    let stored = lexicon.book.traits.len();
+    let measures = Measures::new(&mut lexicon, town)?;
+    natures.measure(&lexicon, if is_on { stored } else { 0 }, town)?;
+    lexicon.book.traits.truncate(stored);
     notes.extend(natures::slips(&lexicon, town));
     if lexicon.moves_ties && file.ties.enabled.is_none() && !file.has(Mechanism::Ties) {
         notes.push(
@@ -64,10 +71,8 @@ pub(crate) fn compile(
     (book.seed, book.tick_seconds, book.day) =
         (town.seed(), town.clock.tick_seconds(), file.day_length.tick(town.clock).0.max(1));
     book.opens = (file.starts_at.0 / 24.0 * f64::from(book.day)) as u32 % book.day;
-    if has_rules(file) || !book.openings.is_empty() || !book.conduct.touches.is_empty() {
-        book.close();
-    }
-    Ok((book, natures))
+    book.close(is_on);
+    Ok((book, natures, measures))
 }
 
 impl File {
@@ -89,6 +94,7 @@ fn has_rules(file: &File) -> bool {
         file.exchange.len(),
         file.trigger.len(),
         file.goal.len(),
+        file.personality.len(),
     ];
     tables.iter().any(|&entries| entries > 0)
         || [approach, tell, believe, deny, tie, go].iter().any(|rule| rule.is_some())

@@ -39,6 +39,13 @@ impl Own {
         }
     }
 
+    fn of_trait(name: &str, lexicon: &Lexicon, town: &Town) -> Self {
+        match lexicon.names.get(name) {
+            Some(Meaning::Trait(_, source)) => Self::new(name, source.clone(), town),
+            _ => Self::new(name, TraitSource::Number, town),
+        }
+    }
+
     fn read(&self, value: &str) -> Option<f32> {
         self.labels.get(&value.to_lowercase()).copied().or_else(|| self.source.as_ref()?.read(value))
     }
@@ -81,6 +88,8 @@ pub(crate) struct Natures {
     statuses: Vec<(Own, Option<Draw<Amount>>)>,
     traits: Vec<(Own, Otherwise)>,
     items: Vec<Own>,
+    /// The traits that measures can name, and that NPCs do not store.
+    unstored: Vec<Own>,
     /// The text of each of the book's openings.
     openings: IndexSet<Vec<String>>,
 }
@@ -126,12 +135,7 @@ impl Natures {
                     .unwrap_or(Otherwise::Nothing),
                 (None, None) => Otherwise::Nothing,
             };
-            let source = if let Some(Meaning::Trait(_, source)) = lexicon.names.get(name) {
-                source.clone()
-            } else {
-                TraitSource::Number
-            };
-            natures.traits.push((Own::new(name, source, town), otherwise));
+            natures.traits.push((Own::of_trait(name, lexicon, town), otherwise));
         }
         let own = natures
             .statuses
@@ -142,6 +146,17 @@ impl Natures {
         own.filter(|own| own.source.is_some())
             .try_for_each(|own| town.npcs().try_for_each(|(group, _)| own.check(group)))?;
         Ok(natures)
+    }
+
+    /// Takes note of the book's traits past the first `stored`.
+    pub fn measure(&mut self, lexicon: &Lexicon, stored: usize, town: &Town) -> Result<(), Fault> {
+        self.unstored =
+            lexicon.book.traits[stored..].iter().map(|name| Own::of_trait(name, lexicon, town)).collect();
+        self.unstored.iter().try_for_each(|own| town.npcs().try_for_each(|(group, _)| own.check(group)))
+    }
+
+    pub fn unstored(&self, id: NpcId, town: &Town) -> Vec<f32> {
+        self.unstored.iter().map(|own| own.of(id, town).unwrap_or(0.0)).collect()
     }
 
     /// Checks the keys of one entry, and compiles its opening.

@@ -166,7 +166,7 @@ impl Dialogue {
             ("place", _) => remark.place.map_or("some place".into(), |at| town.place_name(at)),
             ("greeting", _) => line(Act::ALL.len()).template.fill(|_| String::new()),
             ("item", Some(Story::Deed(deed))) => town.item_name(deed.thing).to_owned(),
-            ("item", Some(story)) => town.story_name(story).to_owned(),
+            ("item", Some(story)) => town.plain_story(story).0.to_owned(),
             (_, Some(story)) => tell(story, voice, town).trim_end_matches('.').to_owned(),
             (_, None) => String::new(),
         });

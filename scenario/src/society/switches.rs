@@ -15,7 +15,7 @@ pub(crate) enum Preset {
     All,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Mechanism {
     News,
     Alarms,
@@ -41,6 +41,76 @@ pub(crate) enum Mechanism {
     Corrections,
     Eavesdropping,
     Distortion,
+}
+
+impl Mechanism {
+    /// Each with its switch, and what it does.
+    pub const ALL: [(Self, &str, &str); 24] = [
+        (
+            Self::News,
+            "news.enabled",
+            "NPCs pass on what they believe, by its appeal to both sides and its freshness (Saldanha 2018)",
+        ),
+        (Self::Alarms, "news.alarms", "witnesses of an alarm run to a guardian (Saldanha 2018)"),
+        (
+            Self::Willingness,
+            "talk.willingness",
+            "speaking and listening tire, and silence restores (Saldanha 2018)",
+        ),
+        (
+            Self::Observation,
+            "talk.observation",
+            "an NPC speaks to another by a chance that depends on their visible traits and its tie (Perrie and Li 2014)",
+        ),
+        (Self::Topics, "topics.enabled", "NPCs talk of topics, and agree or disagree (Perrie and Li 2014)"),
+        (
+            Self::Ties,
+            "ties.enabled",
+            "agreeing raises a one-way tie, and disagreeing lowers it (Perrie and Li 2014)",
+        ),
+        (Self::Quotas, "ties.quotas", "each rank of tie has room for so many (Perrie and Li 2014)"),
+        (Self::Refusal, "ties.refuse", "the disliked are turned away (Perrie and Li 2014)"),
+        (
+            Self::LongTerm,
+            "memory.long_term",
+            "repeated and significant beliefs pass into long-term memory (Perrie and Li 2014)",
+        ),
+        (Self::Secrets, "news.secrets", "a secret goes only to the trusted (Perrie and Li 2014)"),
+        (
+            Self::Questions,
+            "talk.questions",
+            "NPCs ask about people and items, and answer from memory (Perrie and Li 2014)",
+        ),
+        (
+            Self::Impressions,
+            "ties.impressions",
+            "what a friend says of someone moves the listener's tie to them",
+        ),
+        (Self::Groups, "talk.groups", "others may join a conversation"),
+        (Self::Hangouts, "hangouts.enabled", "NPCs go out to hangouts at set hours"),
+        (
+            Self::SeekFriends,
+            "ties.seek_friends",
+            "NPCs prefer friends who are present, and go where friends were last seen",
+        ),
+        (Self::Introductions, "ties.introductions", "friends introduce their friends"),
+        (Self::Adoption, "topics.adopt", "an NPC may take up a friend's opinion"),
+        (Self::FadingTies, "ties.fading", "ties fade exponentially"),
+        (
+            Self::Exchanges,
+            "exchanges.enabled",
+            "NPCs begin the social exchange that they most want, and the other answers by its own rules (Morais et al. 2019)",
+        ),
+        (
+            Self::Reputation,
+            "reputation.enabled",
+            "deeds that are seen or heard of move like and hate toward the doer and their group (Carter 2010)",
+        ),
+        (Self::Lies, "hearsay.lies", "NPCs may lie, and deny what they did"),
+        (Self::Corrections, "hearsay.corrections", "a listener who knows better says so"),
+        (Self::Eavesdropping, "hearsay.eavesdropping", "tellings are overheard"),
+        (Self::Distortion, "hearsay.distortion", "accounts change in the retelling"),
+    ];
 }
 
 impl File {

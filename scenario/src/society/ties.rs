@@ -7,6 +7,7 @@ use townsfolk_runtime::NpcId;
 
 use super::Mechanism;
 use crate::document::{Fault, KeyPath};
+use crate::keys::baselines::Gives;
 use crate::keys::social::{Standing, TiesKeys};
 use crate::keys::values::{Count, Level};
 use crate::kinds::NPC;
@@ -36,7 +37,7 @@ pub(crate) fn rules(town: &Town) -> TieRules {
         refusal: keys.refusal.map(|chance| if file.has(Mechanism::Refusal) { chance.0 as f32 } else { 0.0 }),
         introduction: file.has(Mechanism::Introductions).then_some(keys.introduction_level.0 as f32),
         impression: file.has(Mechanism::Impressions).then_some(keys.impression_share.0 as f32),
-        seek_friends: file.has(Mechanism::SeekFriends),
+        seeking: if file.has(Mechanism::SeekFriends) { keys.seeking.0 as f32 } else { 0.0 },
     }
 }
 
@@ -113,6 +114,11 @@ pub(super) fn starting(
                 let known: &mut f64 = ties.entry(pair).or_insert(level);
                 *known = if (level.abs(), level) > (known.abs(), *known) { level } else { *known };
             }
+        }
+    }
+    if let Some(generated) = town.file.graph.as_ref().filter(|keys| keys.gives == Gives::Ties) {
+        for [a, b] in crate::generated::pairs(generated, &town.roster, town.seed())? {
+            [(a, b), (b, a)].into_iter().for_each(|pair| _ = ties.entry(pair).or_insert(keys.level.0));
         }
     }
     for (group, npc) in town.npcs() {

@@ -15,7 +15,7 @@ fn seeded(name: &str, seed: u32, sets: &[&str]) -> townsfolk_scenario::Scenario 
 fn each_builtin_has_its_golden_digest_on_any_number_of_threads() {
     let golden = [
         "8f88f9b75fa6c5b4",
-        "c9e40777d43b38df",
+        "1271f68e98468f92",
         "e0ce7ce29f03ee6e",
         "2c2193da542572ec",
         "c3d21ec9c0fd0b7c",
@@ -26,6 +26,9 @@ fn each_builtin_has_its_golden_digest_on_any_number_of_threads() {
         "892abbb6db49af9a",
         "1e3309c592aad7fd",
         "6badf66cd588341c",
+        "4dd7f09f3bfb63b6",
+        "c31f5a9be6c83215",
+        "fa24efd1e6c97a6d",
     ];
     for threads in [1, 2, 3, 8] {
         let digest = |one: &Builtin| {
@@ -155,10 +158,11 @@ fn a_town_that_is_saved_in_mid_conversation_and_mid_fade_ends_as_an_unbroken_one
     let (mut world, path) = (start(&scenario, Host::Lockstep { threads: 3 }), folder.path().join("save"));
     world.run_until(Tick(1003)).unwrap();
     assert!(world.tally().unwrap().get(counted::OPEN) > 5);
-    world.save(&path, &scenario.store()).unwrap();
+    world.save(&path, &scenario.store(0)).unwrap();
 
     let checkpoint = Checkpoint::open(&path).unwrap();
-    let restored = townsfolk_scenario::Scenario::restore(checkpoint.scenario(), &Default::default()).unwrap();
+    let restored =
+        townsfolk_scenario::Scenario::restore(checkpoint.scenario(), &Default::default()).unwrap().0;
     let mut resumed =
         World::resume(restored.plan().unwrap(), Host::Lockstep { threads: 2 }, checkpoint).unwrap();
     resumed.run_until(restored.end()).unwrap();

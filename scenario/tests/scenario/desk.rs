@@ -70,7 +70,7 @@ pub fn learning(scenario: &Scenario) -> Vec<Learnt> {
         seconds: town.clock.time(row.value.told).as_secs_f64(),
         speaker: row.value.speaker.map(|speaker| town.roster.name(speaker).to_string()),
         listener: town.roster.name(row.agent).to_string(),
-        fact: town.story_name(&row.value.story).to_owned(),
+        fact: town.story_name(&row.value.story).into_owned(),
     };
     run(scenario)
         .take::<Telling>()

@@ -26,7 +26,7 @@ pub fn watch(scenario: &Scenario) -> World {
 fn words(Progress { plan, what }: &Progress, town: &Town) -> String {
     let conduct = &town.rulebook().conduct;
     let plan = plan.map(|(goal, plan)| (&conduct.goals[usize::from(goal)], usize::from(plan)));
-    let object = |keeper: u32| &conduct.objects[keeper as usize % conduct.objects.len()].name;
+    let object = |keeper: u32| &conduct.object(keeper).name;
     match (*what, plan) {
         (Happening::Begins, Some((goal, plan))) => format!("begins {}", goal.plans[plan].name),
         (Happening::Step(step), Some((goal, plan))) => goal.plans[plan].steps[usize::from(step)].text.clone(),

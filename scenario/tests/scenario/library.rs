@@ -151,7 +151,7 @@ fn new_rules_take_over_a_running_world_and_the_same_rules_change_nothing() {
     for (change, what) in [
         ("status.mood = {}", "the statuses"),
         ("deed.oath.degrees.swore = 1", "the deeds"),
-        ("space.wrap = true\nspace.size = [40, 40]", "`space`"),
+        ("space.wrap = true\nspace.size = [40, 40]", "`space.size`"),
     ] {
         assert!(
             go_on(&format!("include = 'camp'\nname = 'camp'\n{change}"))

@@ -1,6 +1,7 @@
 //! Scenarios from text to the end of a run.
 
 mod animals;
+mod baselines;
 mod builtins;
 mod casts;
 mod dealings;
@@ -18,6 +19,7 @@ mod kinds;
 mod language;
 mod library;
 mod maps;
+mod measures;
 mod minds;
 mod populations;
 mod refusals;

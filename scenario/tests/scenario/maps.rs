@@ -182,9 +182,9 @@ fn a_maps_objects_are_places_spawn_points_and_patrols_and_a_checkpoint_carries_i
     }
     let stored = Scenario::load(Source::file(&folder.path().join("s.toml")).unwrap(), &[], &Kinds::default())
         .unwrap()
-        .store();
+        .store(0);
     drop(folder);
-    let scenario = Scenario::restore(&stored, &Kinds::default()).unwrap();
+    let scenario = Scenario::restore(&stored, &Kinds::default()).unwrap().0;
     let mut world = watch(&scenario);
     let ticks = world.take::<Vec<Contact>>();
     let cell = |tick: usize, index: u32| {

@@ -279,7 +279,8 @@ fn facts_from_a_sheet_are_the_same_as_events_written_out() {
         script(&from_sheet) == script(&load(written))
             && script(&from_sheet).iter().any(|line| line.contains("The oak, it fell"))
     );
-    let restored = townsfolk_scenario::Scenario::restore(&from_sheet.store(), &Default::default()).unwrap();
+    let restored =
+        townsfolk_scenario::Scenario::restore(&from_sheet.store(0), &Default::default()).unwrap().0;
     assert_eq!(run(&restored).digest().unwrap(), run(&from_sheet).digest().unwrap());
     assert_refused(
         with_file("sheets.facts = 'data'", sheet.replace("npc 4", "nobody")),

@@ -141,7 +141,7 @@ fn a_fight_and_a_chase_give_one_digest_on_any_threads_and_across_a_resume() {
         let (scenario, path) = (builtin(name, sets), folder.path().join(name));
         let mut world = start(&scenario, Host::Lockstep { threads: 3 });
         world.run_until(Tick(pause)).unwrap();
-        world.save(&path, &scenario.store()).unwrap();
+        world.save(&path, &scenario.store(0)).unwrap();
         let mut resumed = World::resume(
             scenario.plan().unwrap(),
             Host::Lockstep { threads: 2 },

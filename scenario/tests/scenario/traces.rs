@@ -129,7 +129,7 @@ fn npcs_on_a_trace_talk_while_a_contact_lasts_and_keep_news_overnight() {
 #[test]
 fn a_checkpoint_carries_its_trace() {
     let scenario = with_file(SPREAD, written(" ", "\n")).unwrap();
-    let restored = townsfolk_scenario::Scenario::restore(&scenario.store(), &Default::default()).unwrap();
+    let restored = townsfolk_scenario::Scenario::restore(&scenario.store(0), &Default::default()).unwrap().0;
     assert_eq!(learning(&restored), learning(&scenario));
 }
 

@@ -9,7 +9,7 @@ use crate::npc::effects::Changes;
 use crate::npc::learning::Source;
 use crate::npc::{Cx, Npc, Wait, news_of};
 use crate::rulebook::{Activity, Given, Who};
-use crate::{Blow, Contest, Dealing, Deed, Fact, Happening, Letter, Obstacle, Scene};
+use crate::{Blow, Contest, Dealing, Deed, Fact, Happening, Letter, Obstacle, Occasion, Scene};
 
 /// The share of its range within which a witness misses nothing of an action.
 const CLEAR: f32 = 0.5;
@@ -99,7 +99,7 @@ impl Npc {
         let (won, upshot) = (attempt >= against, &own.upshots[usize::from(attempt >= against)]);
         scope.plan(&upshot.target, &mut changes);
         self.report(Happening::Contest(Contest { action, actor, rolls: [attempt, against], power }), cx);
-        self.apply(changes, cx);
+        self.apply(changes, Occasion::Action, cx);
 
         let slain = self.condition() == Condition::Dead;
         let (subject, object) = (book.party(actor, appearance), book.party(cx.id(), self.appearance));

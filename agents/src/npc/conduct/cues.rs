@@ -2,7 +2,6 @@
 
 use townsfolk_runtime::Gait;
 
-use super::objects::object_of;
 use super::{Condition, Stage};
 use crate::Played;
 use crate::npc::{Cx, Npc};
@@ -24,7 +23,7 @@ impl Npc {
         let states =
             [true, is_moving, is_moving && is_hasty, is_talking, self.condition() == Condition::Dead];
         let own = pursuit.and_then(|pursuit| match pursuit.stage {
-            Stage::Using(keeper, _) => object_of(keeper, book).cue,
+            Stage::Using(keeper, _) => book.conduct.object(keeper).cue,
             _ => pursuit.activity(book)?.cue,
         });
         let usual =

@@ -4,17 +4,13 @@ use townsfolk_runtime::{NpcId, Point, Serial, Tick};
 
 use super::{Flow, Stage};
 use crate::npc::{Cx, Npc, Wait};
-use crate::rulebook::{Doing, Object, Owner, Rulebook};
+use crate::rulebook::{Doing, Owner};
 use crate::{Dealing, Happening, Obstacle, Taken};
 
 /// An object this far away seems half as good.
 const FAR: f64 = 20.0;
 /// The seconds after which it asks again for an object.
 const AGAIN: f32 = 2.0;
-
-pub(super) fn object_of(keeper: u32, book: &Rulebook) -> &Object {
-    &book.conduct.objects[keeper as usize % book.conduct.objects.len()]
-}
 
 fn write(keeper: u32, dealing: Dealing, cx: &mut Cx<'_>) {
     cx.rules()
@@ -35,7 +31,7 @@ impl Npc {
             (districts.of(here), std::cell::LazyCell::new(|| rules.atlas.place_at(home, space)));
         let pursuit = self.pursuit()?;
         let offers = match (pursuit.after, pursuit.doing(&rules.book)?) {
-            (Some(keeper), _) => &object_of(keeper, &rules.book).then,
+            (Some(keeper), _) => &rules.book.conduct.object(keeper).then,
             (None, Doing::Use(offers)) => offers,
             _ => return None,
         };
@@ -131,7 +127,7 @@ impl Npc {
     }
 
     pub(super) fn finish_use(&mut self, keeper: u32, cx: &mut Cx<'_>) -> Flow {
-        let object = object_of(keeper, &cx.rules().book);
+        let object = cx.rules().book.conduct.object(keeper);
         self.report(Happening::Leaves(keeper), cx);
         self.enter_stage(Stage::Waiting);
         self.undergo(&object.effects, cx);

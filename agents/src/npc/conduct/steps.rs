@@ -7,7 +7,7 @@ use crate::npc::conversation::Ending;
 use crate::npc::effects::Changes;
 use crate::npc::{Cx, Npc, Wait};
 use crate::rulebook::{Doing, Effects, Expr, Who};
-use crate::{Happening, Obstacle};
+use crate::{Happening, Obstacle, Occasion};
 
 impl Npc {
     /// The value of an expression in its plan.
@@ -33,7 +33,7 @@ impl Npc {
         if let Some(scope) = (!effects.statements.is_empty()).then(|| self.purview(cx)).flatten() {
             scope.plan(effects, &mut changes);
         }
-        self.apply(changes, cx);
+        self.apply(changes, Occasion::Action, cx);
     }
 
     /// Lets the step last for the seconds that `time` gives.

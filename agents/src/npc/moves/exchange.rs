@@ -11,7 +11,9 @@ use crate::npc::{Cx, Npc, news_of};
 use crate::psyche::Past;
 use crate::reasoning::phrase;
 use crate::rulebook::{Exchange, Overture, Scope};
-use crate::{Act, Advance, Basis, Deed, Exchanged, Fact, Letter, Origin, Party, Reasoning, Reply, Revealed};
+use crate::{
+    Act, Advance, Basis, Deed, Exchanged, Fact, Letter, Occasion, Origin, Party, Reasoning, Reply, Revealed,
+};
 use crate::{Rules, Scene, Side, Story, Tale, Terms, Verdict, Weighed, counted};
 
 impl Npc {
@@ -199,7 +201,7 @@ impl Npc {
         self.psyche
             .iter_mut()
             .for_each(|psyche| psyche.bear_in_mind(Past { verb, side, verdict, partner, time: cx.now() }));
-        self.apply(changes, cx);
+        self.apply(changes, Occasion::Exchange(fact.story.clone()), cx);
         self.learn(fact, Source::Seen, cx);
     }
 }

@@ -4,7 +4,7 @@ use rand::seq::IteratorRandom;
 use townsfolk_runtime::NpcId;
 
 use crate::npc::{Cx, Npc};
-use crate::{Act, Impression, Move, Rank, counted};
+use crate::{Act, Impression, Move, Occasion, Rank, counted};
 
 impl Npc {
     /// To a friend, it may speak of another friend or of one whom it dislikes.
@@ -49,7 +49,8 @@ impl Npc {
             (None, None) => return false,
         };
         cx.count(counter);
-        self.shift_tie(heard.of, change, heard.seen, cx);
+        let why = Occasion::Mention { speaker, is_introduction: introduction.is_some() };
+        self.shift_tie(heard.of, change, heard.seen, why, cx);
         introduction.is_some()
     }
 }

@@ -12,7 +12,7 @@ use townsfolk_runtime::{NpcId, Point, Serial};
 pub(super) use self::question::Business;
 use super::{Cx, Npc};
 use crate::rulebook::{Bond, Facet};
-use crate::{Act, Content, Move, Psyche, Remark, Reply, Story};
+use crate::{Act, Content, Move, Occasion, Psyche, Remark, Reply, Story};
 
 /// A remark that is being put together.
 #[must_use]
@@ -89,7 +89,7 @@ impl Npc {
             Content::Ask(subject) => self.recall(speaker, subject, cx),
             Content::Mention(impression) => Reply::New(self.take_impression(speaker, impression, cx)),
         };
-        self.meet(speaker, 0.0, cx);
+        self.meet(speaker, 0.0, Occasion::Talk, cx);
         reply
     }
 
@@ -98,7 +98,9 @@ impl Npc {
             (Move::News(fact), &Reply::New(is_new)) => self.have_told(fact, is_new, cx),
             (Move::News(_), Reply::Corrects(tale)) => _ = self.take_word(listener, tale.clone(), cx),
             (Move::Exchange(_), Reply::Verdict(fact, revealed)) => self.conclude(fact.clone(), revealed, cx),
-            (Move::Topic(_), &Reply::Agrees(agrees)) => return self.take_opinion(listener, agrees, cx),
+            (Move::Topic(topic), &Reply::Agrees(agrees)) => {
+                return self.take_opinion(listener, Some(topic), agrees, cx);
+            }
             (Move::Ask(subject), Reply::Knows(tale, impression)) => {
                 self.take_answer(listener, subject, tale.clone(), *impression, cx)
             }
@@ -107,6 +109,6 @@ impl Npc {
             }
             _ => {}
         }
-        self.meet(listener, 0.0, cx);
+        self.meet(listener, 0.0, Occasion::Talk, cx);
     }
 }

@@ -7,7 +7,7 @@ use crate::npc::ruling::Terms;
 use crate::npc::{Cx, Npc};
 use crate::reasoning::phrase;
 use crate::rulebook::Given;
-use crate::{Act, Belief, Rank, Reasoning, Stance, Story, Weighed, counted};
+use crate::{Act, Belief, Occasion, Rank, Reasoning, Stance, Story, Weighed, counted};
 
 impl Npc {
     pub(super) fn raise(&self, listener: NpcId, topic: u16, cx: &mut Cx<'_>) -> Option<Stance> {
@@ -53,11 +53,17 @@ impl Npc {
         };
         cx.count(counter);
         self.remark(act, speaker, cx).about(&Story::Topic(heard.topic)).record(cx);
-        self.take_opinion(speaker, agrees, cx);
+        self.take_opinion(speaker, Some(heard.topic), agrees, cx);
         agrees
     }
 
-    pub(in crate::npc) fn take_opinion(&mut self, other: NpcId, agrees: bool, cx: &mut Cx<'_>) {
+    pub(in crate::npc) fn take_opinion(
+        &mut self,
+        other: NpcId,
+        topic: Option<u16>,
+        agrees: bool,
+        cx: &mut Cx<'_>,
+    ) {
         let (ties, looks) = (&cx.rules().ties, self.looks_of(other));
         let usual = [if agrees { ("they agree", ties.agree) } else { ("they disagree", ties.disagree) }];
         let change = |cx: &Cx<'_>, terms: &mut Terms| {
@@ -74,6 +80,6 @@ impl Npc {
             Reasoning { question: phrase!["what a topic does to its tie to ", other], options: vec![option] }
         });
         let change = change(cx, &mut None);
-        self.meet(other, change, cx);
+        self.meet(other, change, Occasion::Opinion { topic, agrees }, cx);
     }
 }

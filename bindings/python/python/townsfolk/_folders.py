@@ -1,0 +1,51 @@
+"""Folders of tables."""
+
+import os
+import shutil
+import tempfile
+import weakref
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from ._native import InputError
+from ._requests import StrPath
+
+if TYPE_CHECKING:
+    import pyarrow
+
+T = TypeVar("T")
+
+
+def _remove(path: Path, owner: int) -> None:
+    if os.getpid() == owner:  # A forked child must not remove its parent's.
+        shutil.rmtree(path, ignore_errors=True)
+
+
+class Folder:
+    """The folder `out`, or else a temporary one, which is removed with the last object that uses it."""
+
+    def __init__(self, out: StrPath | None, within: "Folder | None" = None) -> None:
+        base = Path.cwd() if within is None else within.path
+        self.path: Path = base / (tempfile.mkdtemp(prefix="townsfolk-") if out is None else out)
+        self._within = within
+        if out is None:
+            weakref.finalize(self, _remove, self.path, os.getpid())
+
+    def tables(self) -> list[str]:
+        parts = (path for path in self.path.glob("*.partial") if any(path.glob("*.parquet")))
+        return sorted({path.stem for path in [*self.path.glob("*.parquet"), *parts]})
+
+    def table(self, name: str) -> "pyarrow.Table":
+        import pyarrow.parquet  # It takes longer to import than a small run takes.
+
+        if name not in (known := self.tables()):
+            raise InputError(f"there is no table `{name}`; use one of: {', '.join(known)}")
+        whole = self.path / f"{name}.parquet"
+        return pyarrow.parquet.read_table(whole if whole.exists() else whole.with_suffix(".partial"))
+
+
+def with_table(write: Callable[[Path], T]) -> tuple[T, "pyarrow.Table"]:
+    """What `write` returns, and the table that it writes to the path that it is given."""
+    scratch = Folder(None)
+    return write(scratch.path / "table.parquet"), scratch.table("table")

@@ -1,0 +1,214 @@
+//! Files that are analysed, and are no part of a scenario: tables of values, and graphs.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use toml::Value;
+use townsfolk_graphs::Graph;
+
+use super::graph::GraphFile;
+use super::table::{Row, Table, is_comment, usual_width};
+use super::trace::MISSING;
+use crate::Problem;
+use crate::keys::social::Standing;
+use crate::source::{LARGEST_TABLE, read_text};
+
+/// A table in any separator, without its title, comments and empty rows.
+pub struct DataFile {
+    name: String,
+    text: String,
+    reading: usize,
+    rows: Vec<Row>,
+}
+
+impl DataFile {
+    /// Reads it. Its header, if it has one, is its first row.
+    pub fn read(path: &Path) -> Result<Self, Problem> {
+        let (name, text) = (path.display().to_string(), read_text(path, LARGEST_TABLE)?);
+        let width = |table: Table<'_>| {
+            usual_width(table.sample().filter(|row| !is_comment(row)).collect::<Vec<_>>().iter())
+        };
+        // One column of numbers with decimal commas has a header that no comma cuts.
+        let is_cut = |table: Table<'_>| {
+            let is_wordy = |row: &Row| row.cells.iter().any(|cell| cell.parse::<f64>().is_err());
+            let words: Vec<Row> = table.sample().filter(is_wordy).collect();
+            width(table) >= 2 && (words.is_empty() || words.iter().any(|row| row.cells.len() >= 2))
+        };
+        let reading = Table::readings(&name, &text).position(is_cut).unwrap_or(0);
+        let table = Table::readings(&name, &text).nth(reading).expect("it is one of the readings");
+        let (width, mut rows): (_, Vec<Row>) = (width(table), table.rows().collect());
+        let is_numeric = |row: &Row| row.cells.iter().all(|cell| matches!(table.number(cell), Ok(Some(_))));
+        let first = rows.iter().position(|row| !is_comment(row) && row.cells.len() >= width).unwrap_or(0);
+        // Spaces also cut a title, so there the header is the last row of words above rows of numbers.
+        let words = rows
+            .iter()
+            .take(4)
+            .position(is_numeric)
+            .filter(|&at| table.is_spaced() && rows[at..].iter().all(is_numeric));
+        let mut first = words.map_or(first, |words| words.saturating_sub(1).max(first));
+        // NumPy writes its header as a comment.
+        if let Some(above) =
+            first.checked_sub(1).filter(|&above| is_comment(&rows[above]) && is_numeric(&rows[first]))
+        {
+            let cells = rows[above].cells.iter().map(|cell| cell.trim_start_matches(['#', '%', ' ']));
+            let cells: csv::StringRecord = cells.filter(|cell| !cell.is_empty()).collect();
+            if cells.len() == width {
+                (rows[above].cells, first) = (cells, above);
+            }
+        }
+        rows.drain(..first);
+        rows.retain(|row| !is_comment(row));
+        if let Some(row) = rows.iter().find(|row| table.is_unclosed(row)) {
+            return Err(table.blame(
+                row,
+                None,
+                Problem::new("a quote in this row is never closed").help("close it"),
+            ));
+        }
+        if rows.is_empty() {
+            return Err(Problem::new("this file has no rows")
+                .from(name)
+                .help("give it a header, and rows below that"));
+        }
+        Ok(Self { name, text, reading, rows })
+    }
+
+    fn table(&self) -> Table<'_> {
+        Table::readings(&self.name, &self.text).nth(self.reading).expect("it is one of the readings")
+    }
+
+    /// How many rows it has, with the header.
+    pub fn rows(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// The cells of a row, up to the last that is not empty.
+    pub fn cells(&self, row: usize) -> Vec<&str> {
+        self.rows[row].cells.iter().collect()
+    }
+
+    /// A cell as a scenario would have it: a number, other TOML, or else text. An empty or missing one is `None`.
+    pub fn value(&self, row: usize, column: usize) -> Result<Option<Value>, Problem> {
+        let cell = self.rows[row].cell(column);
+        if cell.is_empty() || MISSING.contains(&cell) {
+            return Ok(None);
+        }
+        Ok(Some(
+            match self.table().number(cell).map_err(|problem| self.blame(row, Some(column), problem))? {
+                Some(number) => cell.parse::<i64>().map_or(number.into(), Value::from),
+                None => cell
+                    .to_lowercase()
+                    .parse::<bool>()
+                    .map(Value::from)
+                    .or(cell.parse())
+                    .unwrap_or(cell.into()),
+            },
+        ))
+    }
+
+    /// Gives a problem the place of a cell, or of a whole row.
+    pub fn blame(&self, row: usize, column: Option<usize>, problem: Problem) -> Problem {
+        self.table().blame(&self.rows[row], column, problem)
+    }
+
+    /// Refuses a row that has more cells than there are headings.
+    pub fn check_width(&self, headings: usize) -> Result<(), Problem> {
+        self.rows.iter().position(|row| row.cells.len() > headings).map_or(Ok(()), |row| {
+            let problem = Problem::new(format_args!("this row has more cells than the {headings} headings"));
+            Err(self.blame(
+                row,
+                Some(headings),
+                problem.help("head each column, and put text with a separator in quotes"),
+            ))
+        })
+    }
+}
+
+/// A graph of people.
+#[derive(Clone, Debug)]
+pub struct NamedGraph {
+    /// The name of each node.
+    pub names: Vec<String>,
+    /// Each trait, with the value of each node that has it.
+    pub traits: BTreeMap<String, Vec<Option<String>>>,
+    /// The edges.
+    pub graph: Graph,
+    /// What an edge is, in words.
+    pub edges: &'static str,
+}
+
+impl NamedGraph {
+    /// Reads an edge list, CSV, GML or GraphML. Directions and weights are left out. Where the edges are
+    /// ties, with a level or a rank, only mutual friends are joined: else enemies would make a community.
+    pub fn read(path: &Path) -> Result<Self, Problem> {
+        let file = GraphFile::read(path.display().to_string(), read_text(path, LARGEST_TABLE)?)?;
+        let mut traits = BTreeMap::new();
+        for (at, (name, value)) in
+            file.people.iter().enumerate().flat_map(|(at, one)| one.attributes.iter().map(move |a| (at, a)))
+        {
+            traits.entry(name.clone()).or_insert_with(|| vec![None; file.people.len()])[at] =
+                Some(value.clone());
+        }
+        if let Some(edge) = file
+            .edges
+            .iter()
+            .find(|edge| edge.level.is_none() && edge.weight.is_some_and(|weight| weight < 0.0))
+        {
+            let help = "leave out the edges of dislike, or call the numbers `level` if they are ties from -100 to 100";
+            return Err(
+                file.blame(edge.start, Problem::new("a negative edge would count as a bond").help(help))
+            );
+        }
+        let (graph, edges) = match file.edges.iter().any(|edge| edge.level.is_some()) {
+            true => (friends(&file), Self::FRIENDS),
+            false => (file.graph(), "edges"),
+        };
+        Ok(Self { names: file.people.into_iter().map(|person| person.name).collect(), traits, graph, edges })
+    }
+
+    /// What the edges of a run's ties are.
+    pub const FRIENDS: &'static str = "mutual friendships";
+
+    /// Adds traits from a table whose first column has the names. With no header they are `label`, `label2` and so on.
+    pub fn label(&mut self, path: &Path) -> Result<(), Problem> {
+        let (file, nodes): (_, foldhash::HashMap<&str, usize>) =
+            (DataFile::read(path)?, self.names.iter().map(String::as_str).zip(0..).collect());
+        let node = |row: usize| nodes.get(file.rows[row].cell(0)).copied();
+        let has_header = node(0).is_none() && file.rows[0].cell(0).parse::<f64>().is_err();
+        let width = usual_width(file.rows.iter()).max(file.rows[0].cells.len());
+        if width < 2 || (0..file.rows()).all(|row| node(row).is_none()) {
+            let help = "give each row the name of a node, and then its traits";
+            return Err(file.blame(0, None, Problem::new("this labels no node of the graph").help(help)));
+        }
+        file.check_width(width)?;
+        for column in 1..width {
+            let name = match (has_header, column) {
+                (true, _) => file.rows[0].cell(column).to_owned(),
+                (false, 1) => "label".into(),
+                (false, _) => format!("label{column}"),
+            };
+            let mut values = vec![None; self.names.len()];
+            for (row, node) in (0..file.rows()).filter_map(|row| Some((&file.rows[row], node(row)?))) {
+                values[node] = Some(row.cell(column))
+                    .filter(|cell| !cell.is_empty() && !MISSING.contains(cell))
+                    .map(str::to_owned);
+            }
+            self.traits.insert(name, values);
+        }
+        Ok(())
+    }
+}
+
+/// The pairs who are each at least a friend to the other, by the usual ranks.
+fn friends(file: &GraphFile) -> Graph {
+    use townsfolk_agents::{Rank, TieRules};
+    let is_fond = |level: Standing| match level {
+        Standing::Level(level) => TieRules::PLAIN.rank(Some(level as f32)) >= Rank::Friend,
+        Standing::Rank(rank) => rank >= Rank::Friend,
+    };
+    let sides = file.edges.iter().filter(|edge| edge.level.is_some_and(is_fond)).flat_map(|edge| {
+        let [a, b] = edge.ends.map(|end| end as u32);
+        [[a, b], [b, a]].into_iter().take(if edge.is_directed { 1 } else { 2 })
+    });
+    Graph::mutual(file.people.len(), sides)
+}

@@ -1,0 +1,30 @@
+//! Runs, sweeps, replays and what-ifs. The command line and the Python package are both thin over this crate.
+//!
+//! ```
+//! use townsfolk_scenario::{Intervention, Kinds, Scenario, Source};
+//! use townsfolk_study::{Options, Simulation};
+//!
+//! let scenario = Scenario::load(Source::find("lumberjack")?, &[], &Kinds::default())?;
+//! let mut simulation = Simulation::start(scenario, Options::default())?;
+//! simulation.intervene(Intervention { remove: vec!["Teddy".into()], ..Intervention::default() })?;
+//! simulation.run_to_end()?;
+//! assert_eq!(simulation.summary()?.facts[0].1.reached, 1);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod machine;
+mod readers;
+mod replay;
+mod saved;
+mod simulation;
+mod sweep;
+mod timetable;
+mod what_if;
+
+pub use machine::Pace;
+pub use replay::{Choices, Replay, Step, TieHistory};
+pub use saved::Saved;
+pub use simulation::{Finished, Options, Recording, Simulation, write_report};
+pub use sweep::{Design, Observed, Sweep, Values};
+pub use townsfolk_analysis::Error;
+pub use what_if::{WhatIf, compare};
