@@ -104,7 +104,7 @@ fn assert_communities_form(host: Host) {
     );
     assert!(
         margin(&seeking) >= 0.3
-            && seeking.friendships.assortativity >= 0.4
+            && seeking.friendships.assortativity >= Some(0.4)
             && seeking.friendships.befriended >= 0.8
     );
     assert!(enmities > 100 && margin(&not) <= margin(&seeking) / 2.0);

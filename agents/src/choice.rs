@@ -55,9 +55,13 @@ impl Offer {
 
 /// The first of the best, unless none is worth anything.
 pub(crate) fn best(wanted: impl Iterator<Item = Wanted>) -> Option<Wanted> {
-    wanted
-        .filter(|one| one.score > 0.0)
-        .reduce(|best, other| if other.score > best.score { other } else { best })
+    first_best(wanted.filter(|one| one.score > 0.0).map(|one| (one, one.score))).map(|best| best.0)
+}
+
+/// The option of the greatest worth. Of equals it is the first, where `Iterator::max_by` gives the last.
+#[inline]
+pub(crate) fn first_best<T, W: PartialOrd>(options: impl Iterator<Item = (T, W)>) -> Option<(T, W)> {
+    options.reduce(|best, other| if other.1 > best.1 { other } else { best })
 }
 
 impl Memory {

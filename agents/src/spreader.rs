@@ -30,21 +30,24 @@ pub struct Spread {
     pub chance: f32,
     /// Whether every contact of a tick may be told, or one of them.
     pub tell_all: bool,
-    /// The rumor's number among the scenario's events.
-    pub event: u32,
     /// The rumor's counters.
     pub counters: Counters,
 }
 
-/// The letter of a spreader. One from outside the world makes its receiver a source.
+/// The letter of a spreader.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Rumor {
-    /// When it was told.
-    pub told: Tick,
-    /// The teller's hops from a source.
-    pub hops: u16,
-    /// Whether it is the answer of one who knew already.
-    pub is_rebuff: bool,
+pub enum Rumor {
+    /// The rumor itself. From outside the world, it makes its receiver a source.
+    Told {
+        /// When it was told.
+        at: Tick,
+        /// The teller's hops from a source.
+        hops: u16,
+    },
+    /// The answer of one who knew it already.
+    Rebuff,
+    /// The chance of recovery has changed. The wait has no memory, so it is simply drawn anew.
+    Redraw,
 }
 
 /// Knows the rumor or does not, and never forgets.
@@ -60,6 +63,9 @@ pub struct Spreader {
 type Cx<'a> = Context<'a, Spreader>;
 
 impl Spreader {
+    /// The number of the rumor as an event. It is apart from the others', which a change can add to.
+    pub const EVENT: u32 = u32::MAX;
+
     /// A spreader that knows the rumor from the start, or does not.
     pub fn new(is_source: bool) -> Self {
         Self { speaks_from: if is_source { Tick(0) } else { Tick::NEVER }, hops: 0, is_informed: is_source }
@@ -86,7 +92,7 @@ impl Spreader {
         let rules = cx.rules();
         cx.count(&rules.counters.reached);
         cx.count(if speaker.is_some() { counted::NEW } else { counted::WITNESSED });
-        let (story, outcome) = (Story::Event(rules.event), Outcome::New);
+        let (story, outcome) = (Story::Event(Self::EVENT), Outcome::New);
         cx.record(Telling {
             told,
             speaker,
@@ -99,10 +105,7 @@ impl Spreader {
             origin: Origin::default(),
         });
         match rules.contagion {
-            Contagion::Recovery(chance) if chance > 0.0 => {
-                let further = libm::log(1.0 - cx.rng().random::<f64>()) / libm::log1p(-chance);
-                cx.wake_at((), self.speaks_from.after((further as u32).saturating_add(1)));
-            }
+            Contagion::Recovery(chance) => recover(self.speaks_from.after(1), chance, cx),
             // Its look says that it has the rumor, and from how far, so that no letter is needed.
             Contagion::Threshold(_) => {
                 let shown = looks::showing(u32::from(self.hops.min(u16::MAX - 1)) + 1);
@@ -126,7 +129,7 @@ impl Spreader {
     fn tell(&mut self, others: &[Contact], cx: &mut Cx<'_>) {
         for other in others {
             if cx.chance(cx.rules().chance) {
-                cx.send(other.id, Rumor { told: cx.now(), hops: self.hops, is_rebuff: false });
+                cx.send(other.id, Rumor::Told { at: cx.now(), hops: self.hops });
             }
         }
         // It waits for the answer. One more telling before it stopped would not be the paper's model.
@@ -152,6 +155,12 @@ impl Spreader {
     }
 }
 
+/// Sets the tick at which it no longer tells: `earliest`, or a geometric number later.
+fn recover(earliest: Tick, chance: f64, cx: &mut Cx<'_>) {
+    let further = libm::log(1.0 - cx.rng().random::<f64>()) / libm::log1p(-chance);
+    cx.wake_at((), if chance > 0.0 { earliest.after(further as u32) } else { Tick::NEVER });
+}
+
 impl Agent for Spreader {
     const KIND: &'static str = "spreader";
     type Letter = Rumor;
@@ -166,16 +175,19 @@ impl Agent for Spreader {
                 self.conform(others, shares.get(cx.id().index() as usize).copied().unwrap_or(1.0), cx);
             }
             (Input::Contacts(others), _) if cx.now() >= self.speaks_from => self.tell(others, cx),
-            (Input::Letter { from, letter }, _) if !self.is_informed => {
-                self.learn((from != cx.id()).then_some((from, letter.hops)), letter.told, cx);
-            }
-            (Input::Letter { from, letter }, &Contagion::Stifling(chance)) if from != cx.id() => {
-                if !letter.is_rebuff {
-                    cx.send(from, Rumor { is_rebuff: true, ..letter });
-                } else if cx.chance(chance) {
-                    self.stop(cx);
+            (Input::Letter { from, letter }, contagion) => match (letter, contagion) {
+                (Rumor::Told { at, hops }, _) if !self.is_informed => {
+                    self.learn((from != cx.id()).then_some((from, hops)), at, cx)
                 }
-            }
+                (Rumor::Told { .. }, Contagion::Stifling(_)) if from != cx.id() => {
+                    cx.send(from, Rumor::Rebuff)
+                }
+                (Rumor::Rebuff, &Contagion::Stifling(chance)) if cx.chance(chance) => self.stop(cx),
+                (Rumor::Redraw, &Contagion::Recovery(chance)) if self.is_spreading() => {
+                    recover(self.speaks_from.max(cx.now()).after(1), chance, cx);
+                }
+                _ => {}
+            },
             (Input::Timer(()), _) => self.stop(cx),
             _ => {}
         }

@@ -74,6 +74,8 @@ pub struct Communities {
     pub traits: BTreeMap<String, Agreement>,
     /// For a run, the moments up to this one.
     pub history: Vec<Moment>,
+    /// What is amiss with the traits that were given.
+    pub warnings: Vec<String>,
     #[serde(skip)]
     pub(crate) named: NamedGraph,
     #[serde(skip)]
@@ -94,12 +96,11 @@ fn agreement(graph: &Graph, partition: &Partition, values: &[Option<String>]) ->
     Agreement::of(graph, partition, &labels)
 }
 
+/// Graphs with their seconds, and what their edges are.
+type Timeline = (Vec<(f64, Graph)>, &'static str);
+
 /// The graphs of a run that communities are found in, each with its time, up to `until`.
-fn graphs(
-    folder: &Folder,
-    until: Option<f64>,
-    most: usize,
-) -> Result<(Vec<(f64, Graph)>, &'static str), Problem> {
+fn graphs(folder: &Folder, until: Option<f64>, most: usize) -> Result<Timeline, Problem> {
     let recorded = &folder.manifest.ties_at;
     if recorded.is_empty() && !folder.files("edges").is_empty() {
         return Ok((vec![(folder.manifest.to_seconds, folder.contacts()?)], "pairs in contact"));
@@ -158,6 +159,7 @@ impl Communities {
             brokers: brokers.iter().take(BROKERS).map(broker).collect(),
             traits: traits.collect(),
             history: Vec::new(),
+            warnings: named.warnings.clone(),
             named,
             partition,
         }

@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use townsfolk_agents::Rank;
 use townsfolk_graphs::Graph;
-use townsfolk_scenario::{NamedGraph, Problem};
+use townsfolk_scenario::{NamedGraph, Problem, Scenario};
 
 use crate::Manifest;
 use crate::record::SERIES;
@@ -122,6 +122,13 @@ impl Folder {
         std::fs::read_to_string(&path).map_err(|error| unreadable(&path, &error))
     }
 
+    /// An input of `scenario` that is not as it was when this run read it.
+    pub fn changed_input(&self, scenario: &Scenario) -> Option<String> {
+        let is_changed =
+            |(path, hash): &(String, String)| self.manifest.inputs.get(path).is_some_and(|old| old != hash);
+        scenario.inputs().into_iter().find(is_changed).map(|input| input.0)
+    }
+
     /// What to tell a reader if the record is not complete.
     pub fn caveat(&self) -> Option<String> {
         let until = crate::words::clock(self.manifest.to_seconds);
@@ -180,6 +187,12 @@ impl Folder {
     }
 
     pub(crate) fn named(&self, graph: Graph, edges: &'static str) -> NamedGraph {
-        NamedGraph { names: self.names.clone(), traits: self.traits.clone(), graph, edges }
+        NamedGraph {
+            names: self.names.clone(),
+            traits: self.traits.clone(),
+            graph,
+            edges,
+            warnings: Vec::new(),
+        }
     }
 }

@@ -15,9 +15,9 @@ pub struct Friendships {
     /// The share of agents who have a friend.
     pub befriended: f64,
     /// The share of pairs who have one value of the trait.
-    pub alike: f64,
+    pub alike: Option<f64>,
     /// Newman's assortativity by the trait: 1 if only like joins like, and 0 if it does not matter.
-    pub assortativity: f64,
+    pub assortativity: Option<f64>,
     /// The communities of two or more that Leiden finds.
     pub communities: usize,
     /// Their modularity. A sparse graph has a high one by chance, so read it beside the null.
@@ -39,8 +39,8 @@ impl Friendships {
             pairs: graph.size(),
             befriended: graph.nodes().filter(|&node| graph.degree(node) > 0).count() as f64
                 / graph.order().max(1) as f64,
-            alike: agreement.alike.unwrap_or(0.0),
-            assortativity: agreement.assortativity.unwrap_or(0.0),
+            alike: agreement.alike,
+            assortativity: agreement.assortativity,
             communities: partition.sizes.len(),
             modularity: partition.modularity,
             null_modularity: Null::of(&graph, 1.0).modularity,

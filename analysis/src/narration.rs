@@ -60,10 +60,12 @@ fn compare(f: &mut Formatter<'_>, Comparison { by, cohorts, friendships, .. }: &
     let Friendships { pairs, befriended, alike, assortativity, communities, modularity, null_modularity } =
         *friendships;
     if pairs > 0 {
-        let (pairs, befriended, alike) = (count(pairs as u64), 100.0 * befriended, 100.0 * alike);
+        let (pairs, befriended, alike) =
+            (count(pairs as u64), 100.0 * befriended, 100.0 * alike.unwrap_or(0.0));
+        let assortativity = assortativity.map_or("undefined".into(), |value| format!("{value:.2}"));
         writeln!(
             f,
-            "  {pairs} pairs of mutual friends: {befriended:.0}% have one, and {alike:.0}% of pairs share a {by} (assortativity {assortativity:.2})"
+            "  {pairs} pairs of mutual friends: {befriended:.0}% have one, and {alike:.0}% of pairs share a {by} (assortativity {assortativity})"
         )?;
         writeln!(
             f,
@@ -90,7 +92,8 @@ impl Chronicle {
             };
             let (name, npcs, seed) = (printable(&summary.scenario), count(summary.npcs), summary.seed);
             writeln!(f, "{name}: {npcs} NPCs, {simulated} of their time{stopped}, seed {seed}\n")?;
-            let mut facts: Vec<(u32, &(String, FactCounts))> = (0..).zip(&summary.facts).collect();
+            let mut facts: Vec<(u32, &(String, FactCounts))> =
+                town.event_numbers().zip(&summary.facts).collect();
             facts.sort_by_key(|(_, (_, counts))| std::cmp::Reverse(counts.reached));
             self.stories(f, &facts, town)?;
             f.write_str(&self.sample)?;

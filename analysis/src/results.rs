@@ -32,6 +32,28 @@ pub struct Outcome {
     pub series: Series,
 }
 
+impl Outcome {
+    /// The times of its samples. No figure has more than those which every run has.
+    fn samples(&self) -> &[[f64; 2]] {
+        self.series.values().max_by_key(|points| points.len()).map_or(&[], Vec::as_slice)
+    }
+
+    /// A figure at a time, by a straight line between the samples on both sides, if it has a value at both. A run
+    /// that has stopped keeps its last.
+    pub fn at(&self, name: &str, seconds: f64) -> Option<f64> {
+        let (curve, samples) = (self.series.get(name)?, self.samples());
+        let value = |&[time, _]: &[f64; 2]| {
+            Some(curve[curve.binary_search_by(|point| point[0].total_cmp(&time)).ok()?])
+        };
+        let (before, after) = samples.split_at(samples.partition_point(|sample| sample[0] <= seconds));
+        let [from, low] = value(before.last()?)?;
+        if from == seconds || (after.is_empty() && self.stopped.is_some()) {
+            return Some(low);
+        }
+        value(after.first()?).map(|[to, high]| low + (high - low) * (seconds - from) / (to - from))
+    }
+}
+
 /// A mean over seeds.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Estimate {
@@ -112,6 +134,8 @@ pub struct Results {
     pub failed: usize,
     /// Why they did, with how many for each reason.
     pub errors: IndexMap<String, usize>,
+    /// What the scenario allows but may not mean.
+    pub warnings: Vec<String>,
     /// The number of the point whose mean score is lowest, if runs were scored.
     pub best: Option<usize>,
     /// The points.
@@ -128,9 +152,10 @@ pub struct ResultsWriter {
 }
 
 fn form<'a>(values: impl Iterator<Item = &'a Value> + Clone) -> Type {
-    let forms: [(fn(&Value) -> bool, Type); 3] =
-        [(Value::is_i64, Count), (Value::is_number, Number), (Value::is_boolean, Truth)];
-    forms.into_iter().find(|(fits, _)| values.clone().all(fits)).map_or(Text, |form| form.1)
+    let all = |fits: fn(&Value) -> bool| values.clone().all(fits);
+    let forms =
+        [(all(Value::is_i64), Count), (all(Value::is_number), Number), (all(Value::is_boolean), Truth)];
+    forms.into_iter().find(|form| form.0).map_or(Text, |form| form.1)
 }
 
 fn put_values(table: &mut Table, keys: &[(String, Type)], values: &[Value]) {
@@ -188,9 +213,17 @@ impl ResultsWriter {
                 csv,
             )?,
         ];
-        let (runs, failed, errors, best, points) = Default::default();
-        let results =
-            Results { scenario: scenario.into(), folder: folder.into(), runs, failed, errors, best, points };
+        let (runs, failed, errors, warnings, best, points) = Default::default();
+        let results = Results {
+            scenario: scenario.into(),
+            folder: folder.into(),
+            runs,
+            failed,
+            errors,
+            warnings,
+            best,
+            points,
+        };
         Ok(Self { results, keys, figures, tables })
     }
 
@@ -251,29 +284,49 @@ impl ResultsWriter {
     }
 }
 
-/// At the times of the longest run. A run that has stopped keeps its last value.
+/// At the times of the longest run.
 fn mean_curve(runs: &[(u64, Outcome)], name: &str) -> Option<Vec<(f64, Estimate)>> {
-    let curves: Vec<&Vec<[f64; 2]>> = runs.iter().filter_map(|(_, run)| run.series.get(name)).collect();
-    let longest = curves.iter().max_by_key(|curve| curve.len())?;
+    let longest = runs.iter().map(|(_, run)| run.samples()).max_by_key(|samples| samples.len())?;
     let estimate = |&[seconds, _]: &[f64; 2]| {
-        let value = |curve: &&Vec<[f64; 2]>| {
-            curve[..curve.partition_point(|at| at[0] <= seconds)].last().map(|at| at[1])
-        };
-        (seconds, Estimate::of(&curves.iter().filter_map(value).collect::<Vec<_>>()))
+        let values: Vec<f64> = runs.iter().filter_map(|(_, run)| run.at(name, seconds)).collect();
+        (!values.is_empty()).then(|| (seconds, Estimate::of(&values)))
     };
-    Some(longest.iter().step_by(longest.len().div_ceil(120).max(1)).map(estimate).collect())
+    let curve: Vec<_> =
+        longest.iter().step_by(longest.len().div_ceil(120).max(1)).filter_map(estimate).collect();
+    (!curve.is_empty()).then_some(curve)
 }
 
 impl Results {
-    /// The first so many figures that are not the same in every run. Modularity never comes without its null.
+    /// The keys that change no figure between points that differ in nothing else.
+    pub fn idle_keys(&self) -> impl Iterator<Item = &String> {
+        let means =
+            |point: &'_ Point| point.figures.values().map(|one| one.mean.to_bits()).collect::<Vec<_>>();
+        let is_idle = move |key: &&String| {
+            let (mut firsts, mut is_tried) = (IndexMap::<Vec<String>, &Point>::new(), false);
+            let are_level = self.points.iter().filter(|point| !point.figures.is_empty()).all(|point| {
+                let others = point.values.iter().filter(|other| other.0 != *key);
+                let first = *firsts.entry(others.map(|other| other.1.to_string()).collect()).or_insert(point);
+                is_tried |= first.values != point.values;
+                means(first) == means(point)
+            });
+            are_level && is_tried
+        };
+        self.points.iter().take(1).flat_map(|point| point.values.keys()).filter(is_idle)
+    }
+
+    /// The first so many figures that are not the same in every run, or any if all are. Modularity never comes
+    /// without its null.
     pub(crate) fn telling(&self, most: usize) -> Vec<&str> {
         let mut seen: IndexMap<&str, (f64, bool)> = IndexMap::new();
         for (name, estimate) in self.points.iter().flat_map(|point| &point.figures) {
             let (first, varies) = seen.entry(name).or_insert((estimate.mean, self.runs == 1));
             *varies |= *first != estimate.mean || estimate.deviation.is_some_and(|deviation| deviation > 0.0);
         }
-        let varied =
-            seen.into_iter().filter(|&(name, (_, varies))| varies && name != "null_modularity").take(most);
+        let is_flat = seen.values().all(|one| !one.1);
+        let varied = seen
+            .into_iter()
+            .filter(|&(name, (_, varies))| (varies || is_flat) && name != "null_modularity")
+            .take(most);
         varied
             .flat_map(|(name, _)| {
                 [name].into_iter().chain((name == "modularity").then_some("null_modularity"))

@@ -77,6 +77,15 @@ pub enum Network {
 }
 
 impl Network {
+    /// The memory that it takes.
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::Graph(graph) => size_of_val(&graph.sides[..]),
+            Self::Trace(trace) => size_of_val(&trace.meetings[..]),
+            Self::Mixture(mixture) => size_of_val(&mixture.people[..]),
+        }
+    }
+
     /// Each pair that is ever listed as in contact, the lower id first, in order. A mixture lists none.
     pub fn pairs(&self) -> Vec<[NpcId; 2]> {
         let mut pairs: Vec<[NpcId; 2]> = match self {

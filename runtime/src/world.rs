@@ -235,8 +235,8 @@ impl World {
         let Some(kind) = self.blueprint.setting.kinds.iter().position(|&kind| kind == A::KIND) else {
             return Ok(Vec::new());
         };
-        let found: Arc<[CachePadded<Mutex<Vec<(NpcId, T)>>>]> =
-            (0..Host::MAX_THREADS).map(|_| CachePadded::default()).collect();
+        let found: Arc<[_]> =
+            (0..Host::MAX_THREADS).map(|_| CachePadded::new(Mutex::new(Vec::new()))).collect();
         let filled = found.clone();
         let look = move |thread: usize, id, agent: &dyn Any, rules: &dyn Any| {
             let (agent, rules) =
@@ -245,7 +245,7 @@ impl World {
         };
         let indexes = within(indexes);
         self.engine.inspect(Inspection { kind: KindId(kind as u8), indexes, look: Arc::new(look) })?;
-        let mut all = std::mem::take(&mut *lock(&found[0]));
+        let mut all: Vec<(NpcId, T)> = std::mem::take(&mut *lock(&found[0]));
         found.iter().for_each(|part| all.append(&mut lock(part)));
         all.sort_unstable_by_key(|one| one.0);
         Ok(all)

@@ -32,6 +32,8 @@ pub struct Change {
     pub removed: Vec<NpcId>,
     /// The spreaders who learn the rumor.
     pub told: Vec<NpcId>,
+    /// Whether spreaders recover at another rate from then on.
+    pub alters_recovery: bool,
     /// What it does, in words.
     pub words: String,
     keys: ChangeKeys,
@@ -95,7 +97,7 @@ impl Scenario {
         let (old, new) = (running.table(), self.table());
         let [old, new] = [&old, &new].map(|table| leaves(table, &KeyPath::default()));
         let differs = |leaf: &&(KeyPath, &Value)| {
-            !is_open(&leaf.0.to_string()) && !(old.contains(leaf) && new.contains(leaf))
+            !(is_open(&leaf.0.to_string()) || (old.contains(leaf) && new.contains(leaf)))
         };
         let checked = match old.iter().chain(&new).find(differs) {
             Some((path, _)) => Err(fixed(&path.to_string())),
@@ -182,7 +184,17 @@ impl Scenario {
         if words.is_empty() {
             return Err(path.refuse("this change does nothing", "give it `set`, `remove` or `plant`"));
         }
-        Ok(Change { after: keys.time.tick(town.clock), next, removed, told, words: words.join("; "), keys })
+        let alters_recovery =
+            set.iter().any(|(key, _)| ["spread.recovery", "spread.lasts"].contains(&&*key.to_string()));
+        Ok(Change {
+            after: keys.time.tick(town.clock),
+            next,
+            removed,
+            told,
+            alters_recovery,
+            words: words.join("; "),
+            keys,
+        })
     }
 
     fn altered(
@@ -224,7 +236,7 @@ impl Scenario {
             }
             _ => Fault { path: at(&fault.path), ..fault },
         };
-        let next = Self::check(self.source.clone(), table, &self.kinds, &mut sheets::Rows::default())
+        let mut next = Self::check(self.source.clone(), table, &self.kinds, &mut sheets::Rows::default())
             .map_err(relocate)?;
         if let Some((key, _)) =
             set.iter().find(|(key, _)| !is_open(&key.to_string()) || key.0 == ["duration"])
@@ -240,6 +252,10 @@ impl Scenario {
         }
         rulebook::check_succession(&self.town().book, &next.town().book)
             .map_err(|problem| path.blame(problem))?;
+        // No key that is open alters these, and they are most of a town's memory.
+        if let Some(town) = Arc::get_mut(&mut next.town) {
+            (town.network, town.ground.map) = (self.town.network.clone(), self.town.ground.map.clone());
+        }
         Ok(next)
     }
 }

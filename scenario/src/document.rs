@@ -11,7 +11,7 @@ use toml::de::{DeTable, DeValue};
 use toml::{Spanned, Table, Value};
 
 use crate::Problem;
-use crate::include::{LISTS, Layer, Stack, blame_include};
+use crate::include::{LISTS, Layer, Stack, blame_include, merge};
 use crate::problem::slip_for;
 
 /// The keys and indexes that lead to a value.
@@ -85,7 +85,8 @@ pub(crate) fn typed<T: DeserializeOwned>(table: Table, path: &KeyPath) -> Result
 /// A value that replaces one in a scenario, as `--set KEY=VALUE` does.
 ///
 /// The key is dotted. An entry of `npc`, `population` or `event` is picked by its name or its
-/// index from 0, and needs neither if it is the only one.
+/// index from 0, and needs neither if it is the only one. An empty text removes the key. A table
+/// that is given for one at the top, such as `spread`, is merged into it.
 #[derive(Clone, Debug)]
 pub struct Override {
     key: String,
@@ -136,6 +137,11 @@ impl Override {
                     steps.extend(index.is_none().then_some(step));
                     (&mut entries[index.unwrap_or(0)], path.join(index.unwrap_or(0)))
                 }
+                Value::Table(table) if steps.is_empty() && self.value.as_str() == Some("") => {
+                    let help = "give it a value; with none, a key that is set is removed";
+                    let absent = || Problem::new(format_args!("`{}` is not set", path.join(step))).help(help);
+                    return table.remove(step).map(|_| path.join(step)).ok_or_else(absent);
+                }
                 Value::Table(table) => {
                     if is_named_by_user(&path)
                         && !table.contains_key(step)
@@ -155,7 +161,12 @@ impl Override {
                 }
             };
         }
-        *value = self.value.clone();
+        match (value, self.value.clone()) {
+            (Value::Table(under), Value::Table(over)) if path.0.len() == 1 && path.0[0] != "stop" => {
+                merge(under, over, false)
+            }
+            (value, new) => *value = new,
+        }
         Ok(path)
     }
 }

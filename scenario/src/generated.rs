@@ -61,6 +61,21 @@ fn check(keys: &GraphKeys, people: u32) -> Result<(), Fault> {
     Ok(())
 }
 
+/// Refuses blocks so small that they would lose over a fiftieth of the edges.
+fn check_blocks(labels: &[u32], keys: &GraphKeys) -> Result<(), Fault> {
+    let (mut sizes, degree) = (vec![0.0; labels.len()], f64::from(keys.degree.0));
+    labels.iter().for_each(|&label| sizes[label as usize] += 1.0);
+    let within = degree * (1.0 - keys.mixing.0);
+    let lost: f64 = sizes.iter().map(|size| size * f64::max(within - (size - 1.0), 0.0)).sum();
+    if lost > 0.02 * degree * labels.len() as f64 {
+        let message =
+            format!("these blocks are too small for each agent to have {within:.1} neighbours in its own");
+        return Err(KeyPath::of("graph.degree")
+            .refuse(message, "lower `degree`, raise `mixing`, or take fewer blocks"));
+    }
+    Ok(())
+}
+
 pub(crate) fn pairs(keys: &GraphKeys, roster: &Roster, seed: u64) -> Result<Vec<[NpcId; 2]>, Fault> {
     check(keys, roster.size())?;
     let ids: Vec<NpcId> = roster.agents().map(|agent| agent.0).collect();
@@ -80,6 +95,7 @@ pub(crate) fn pairs(keys: &GraphKeys, roster: &Roster, seed: u64) -> Result<Vec<
             }
             let labels: Vec<u32> =
                 ids.iter().map(|&id| values.insert_full(roster.trait_of(id, name)).0 as u32).collect();
+            check_blocks(&labels, keys)?;
             generate::blocks(&labels, degree.into(), keys.mixing.0, seed)
         }
         Topology::WellMixed => {

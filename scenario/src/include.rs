@@ -171,7 +171,7 @@ fn rebase(table: &mut Table, folder: &Path) {
 }
 
 /// Tables are merged key by key, and anything else is replaced, as is a draw.
-fn merge(under: &mut Table, over: Table, is_top: bool) {
+pub(crate) fn merge(under: &mut Table, over: Table, is_top: bool) {
     let is_draw = |table: &Table| {
         ["uniform", "normal", "choice"].iter().any(|form| table.get(*form).is_some_and(Value::is_array))
     };

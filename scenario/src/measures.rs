@@ -58,8 +58,10 @@ struct Survey {
 }
 
 enum Measure {
-    OfEach(Box<Survey>),
-    OfAll(Formula),
+    Each(Box<Survey>),
+    World(Formula),
+    /// The value of one who is named in the sample of the figure of this number.
+    One(usize, NpcId),
 }
 
 /// How a world is divided for the table `zones`.
@@ -146,15 +148,22 @@ impl Measures {
         }
         for (name, keys) in &file.measure {
             let path = KeyPath::of("measure").join(name);
-            if TAKEN.contains(&name.as_str()) || name.contains('.') || name.is_empty() {
+            if TAKEN.contains(&name.as_str()) || name.contains(['.', '[']) || name.is_empty() {
                 let problem = path.refuse(
                     format_args!("a measure cannot be called `{name}`"),
-                    "choose another name, with no dot",
+                    "choose another name, with no dot or bracket",
                 );
                 return Err(Fault { at_key: true, ..problem });
             }
             own.push(measure(keys, &path, &names, lexicon, town)?);
             names.push(name.clone());
+            if let Some(Sample::Named(people)) = &keys.sample {
+                let (of, people) = (names.len() - 1, town.find_npcs(Some(people), &path.join("sample"))?);
+                for id in people.into_iter().collect::<indexmap::IndexSet<_>>() {
+                    own.push(Measure::One(of, id));
+                    names.push(format!("{name}[{}]", town.roster.name(id)));
+                }
+            }
         }
         let terms = terms(&names, lexicon, town);
         let stops = file.stop.0.iter().map(|clause| {
@@ -183,7 +192,7 @@ impl Measures {
 }
 
 fn terms<'a>(series: &'a [String], lexicon: &'a Lexicon, town: &'a Town) -> Terms<'a> {
-    Terms { series, events: town.events.iter().map(|event| event.name.as_str()).collect(), lexicon }
+    Terms { text: "", series, events: &town.events, lexicon }
 }
 
 fn measure(
@@ -212,7 +221,7 @@ fn measure(
         }
         ([], Some(text)) => {
             let formula = terms(above, lexicon, town).value(text);
-            return formula.map(Measure::OfAll).map_err(|problem| path.join("value").blame(problem));
+            return formula.map(Measure::World).map_err(|problem| path.join("value").blame(problem));
         }
         (&[one], None) => one,
         _ => {
@@ -237,7 +246,7 @@ fn measure(
     sampled.sort_unstable();
     let rule = compile(lexicon, clauses, &path.join(key), site)?;
     let among = lexicon.condition(&keys.among.clone().unwrap_or_default(), &path.join("where"), site)?;
-    Ok(Measure::OfEach(Survey { rule, among, fold, sampled }.into()))
+    Ok(Measure::Each(Survey { rule, among, fold, sampled }.into()))
 }
 
 impl Town {
@@ -257,13 +266,13 @@ impl Town {
         let ask = move |id: NpcId, npc: &Npc, rules: &Rules| {
             let scope = npc.measured(id, rules, now, &town.natures.unstored(id, &town));
             let value = |measure: &Measure| match measure {
-                Measure::OfEach(survey) if scope.holds(&survey.among) => scope.score(&survey.rule),
+                Measure::Each(survey) if scope.holds(&survey.among) => scope.score(&survey.rule),
                 _ => f32::NAN,
             };
             (npc.condition() != townsfolk_agents::Condition::Dead)
                 .then(|| town.measures.own.iter().map(value).collect())
         };
-        let asks = measures.own.iter().any(|measure| matches!(measure, Measure::OfEach(_)));
+        let asks = measures.own.iter().any(|measure| matches!(measure, Measure::Each(_)));
         let answers: Vec<(NpcId, Vec<f32>)> = if asks { world.inspect(.., ask)? } else { Vec::new() };
 
         let values =
@@ -272,8 +281,13 @@ impl Town {
         let mut readings = Readings { seconds, values, samples: Vec::new(), stop: None, npcs, tally };
         for (at, measure) in measures.own.iter().enumerate() {
             let value = match measure {
-                Measure::OfAll(formula) => formula.of(&readings),
-                Measure::OfEach(survey) => {
+                Measure::World(formula) => formula.of(&readings),
+                &Measure::One(of, id) => readings
+                    .samples
+                    .iter()
+                    .find(|one| (one.0, one.1) == (of, id))
+                    .map_or(f64::NAN, |one| one.2.into()),
+                Measure::Each(survey) => {
                     let given =
                         || answers.iter().map(|(id, values)| (*id, values[at])).filter(|one| !one.1.is_nan());
                     let sampled = given().filter(|one| survey.sampled.binary_search(&one.0).is_ok());

@@ -50,7 +50,7 @@ fn list<T: fmt::Display>(all: impl IntoIterator<Item = T>) -> String {
     let all: Vec<String> = all.into_iter().map(code).collect();
     match all.len() {
         0 => "none".into(),
-        ..=MOST => all.join(", "),
+        1..=MOST => all.join(", "),
         count => format!("{} and {} more", all[..MOST].join(", "), count - MOST),
     }
 }
@@ -273,7 +273,7 @@ impl Scenario {
         let town = self.town();
         writeln!(f, "\n## 7. Submodels\n")?;
         if town.roster.count(SPREADER) > 0 {
-            let does = match town.file.spread.as_ref().map_or(Model::Si, |keys| keys.model) {
+            let does = match town.file.spread.as_ref().and_then(|keys| keys.model).unwrap_or(Model::Si) {
                 Model::Si => "One who has the rumor tells each contact by `chance`, for ever",
                 Model::Sir => {
                     "One who has the rumor tells each contact by `chance`, and recovers after a geometric time"

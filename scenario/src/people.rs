@@ -117,7 +117,15 @@ impl<'a> Reader<'a> {
         }
         let keys = (listed.read_keys)(own, path)?;
         crate::placement::check_movement(&person, path)?;
-        Ok(Profile { kind, kind_name: listed.name, person, keys, path: path.clone(), row: None })
+        Ok(Profile {
+            kind,
+            kind_name: listed.name,
+            person,
+            keys,
+            stops: Default::default(),
+            path: path.clone(),
+            row: None,
+        })
     }
 }
 

@@ -56,7 +56,10 @@ pub(crate) fn check_movement(person: &Person, path: &KeyPath) -> Result<(), Faul
 }
 
 /// Checks what can be checked only once the space and the roster are known.
-pub(crate) fn check(Profile { person, path, .. }: &Profile, town: &Town) -> Result<(), Fault> {
+pub(crate) fn check(
+    Profile { person, path, stops: checked, .. }: &Profile,
+    town: &Town,
+) -> Result<(), Fault> {
     let ground = &town.ground;
     for (key, spot) in spots(person) {
         let found = match (key, spot) {
@@ -77,6 +80,7 @@ pub(crate) fn check(Profile { person, path, .. }: &Profile, town: &Town) -> Resu
             .map_err(|problem| path.join("area").blame(problem))?;
     }
     let stops = stops(person, ground).map_err(|problem| path.join("patrol").blame(problem))?;
+    let stops = checked.get_or_init(|| stops);
     let is_parted = |&[one, other]: &[Point; 2]| {
         ground.map.as_ref().is_some_and(|map| map.joins(one.cell(), other.cell()).is_err())
     };
@@ -122,7 +126,8 @@ fn stops(person: &Person, ground: &Ground) -> Result<Vec<Point>, Problem> {
     let mut stops = Vec::new();
     for spot in person.patrol.iter().flat_map(|stops| &stops.0) {
         for mark in ground.find(spot)?.iter() {
-            let line = mark.line.iter().map(|&at| Mark { corners: [at; 2], ..mark.clone() });
+            let bare = Mark { line: Vec::new(), ..mark.clone() };
+            let line = mark.line.iter().map(|&at| Mark { corners: [at; 2], ..bare.clone() });
             for stop in line.chain(mark.line.is_empty().then(|| mark.clone())) {
                 stops.push(ground.footing(&stop)?);
             }
@@ -218,9 +223,8 @@ pub(crate) fn body(group: &Group, id: NpcId, town: &Town, rng: &mut Rng) -> Body
     }
     let (person, member, settler) =
         (&group.profile.person, id.index() - group.first.index(), Settler::new(group, id, &town.ground));
-    let route = stops(person, &town.ground).ok().filter(|stops| !stops.is_empty());
-    let route: Option<Vec<Point>> =
-        route.map(|stops| stops.into_iter().map(|stop| settler.own(stop)).collect());
+    let route = group.profile.stops.get().filter(|stops| !stops.is_empty());
+    let route: Option<Vec<Point>> = route.map(|stops| stops.iter().map(|&stop| settler.own(stop)).collect());
     // Those who share a patrol start spread along it.
     let stop =
         route.as_ref().filter(|_| person.at.is_none()).map_or(0, |route| member as usize % route.len());

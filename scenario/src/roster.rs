@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
-use townsfolk_runtime::{KindId, NpcId, Rng};
+use townsfolk_runtime::{KindId, NpcId, Point, Rng};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::Problem;
@@ -19,6 +19,8 @@ pub(crate) struct Profile {
     pub kind_name: &'static str,
     pub person: Person,
     pub keys: AnyKeys,
+    /// The points of its patrol, once they have been checked against the ground.
+    pub stops: OnceLock<Vec<Point>>,
     /// The entry.
     pub path: KeyPath,
     /// The file, its text and the start of the row, for one of a cast.

@@ -27,7 +27,7 @@ const TICKS: std::ops::RangeInclusive<Duration> = Duration::from_millis(1)..=Dur
 /// A checked scenario, from which any number of identical worlds can be made.
 #[derive(Clone)]
 pub struct Scenario {
-    town: Arc<Town>,
+    pub(crate) town: Arc<Town>,
     pub(crate) kinds: Kinds,
     /// The entries and the kinds' own tables, as they were written.
     written: Table,
@@ -249,8 +249,14 @@ impl Scenario {
     }
 
     /// What is allowed but may not be meant.
-    pub fn notes(&self) -> &[String] {
-        &self.notes
+    pub fn notes(&self) -> Vec<String> {
+        let late = self.changes.iter().find(|change| change.after >= self.end).map(|change| {
+            format!(
+                "the change at {} comes too late for any figure of the series",
+                Span(self.town.clock.time(change.after))
+            )
+        });
+        self.notes.iter().cloned().chain(late).collect()
     }
 
     /// The bytes that the agents' own types take, before anything that they or a host allocate.

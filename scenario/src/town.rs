@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use townsfolk_agents::rulebook::Rulebook;
-use townsfolk_agents::{Atlas, Event, Programme, Remark, Story, TieRules, TopicKind};
+use townsfolk_agents::{Atlas, Event, Programme, Remark, Spreader, Story, TieRules, TopicKind};
 use townsfolk_runtime::{Clock, Junctions, Map, Network, NpcId, Point, Row, Space, Tick};
 
 use crate::document::{Fault, KeyPath};
@@ -72,9 +72,14 @@ impl Town {
         self.network.as_ref()
     }
 
-    /// The number of the spreaders' rumor among the events, if there are spreaders.
-    pub fn rumor(&self) -> Option<u32> {
-        (self.roster.count(SPREADER) > 0).then_some(self.happenings.len() as u32)
+    /// The number of each of its [events](Self::events), as stories have it.
+    pub fn event_numbers(&self) -> impl Iterator<Item = u32> {
+        (0..self.happenings.len() as u32).chain((self.roster.count(SPREADER) > 0).then_some(Spreader::EVENT))
+    }
+
+    /// The event of a number.
+    pub fn event(&self, number: u32) -> Option<&NamedEvent> {
+        if number == Spreader::EVENT { self.events.last() } else { self.events.get(number as usize) }
     }
 
     /// Its rules.
@@ -146,7 +151,7 @@ impl Town {
                 (self.book.verb(deed).map_or("", |verb| &verb.name), "")
             }
             Story::Event(_) | Story::Deed(_) => {
-                let event = story.event().and_then(|event| self.events.get(event as usize));
+                let event = story.event().and_then(|event| self.event(event));
                 event.map_or(("", ""), |event| (&event.name, &event.text))
             }
             Story::Own(text) => (text, text),

@@ -113,7 +113,7 @@ pub(super) fn check(file: &Path, set: &[Override], kinds: &Kinds, json: bool) ->
             (width.into(), height.into(), map.blocked().into());
         lines.push(("map", format!("{width} by {height} cells, {} of them blocked", map.blocked())));
     }
-    answer(json, &value, &format!("{} is sound.\n{}", file.display(), table(&lines)))
+    answer(json, &value, format!("{} is sound.\n{}", file.display(), table(&lines)))
 }
 
 pub(super) fn import(file: &Path, kinds: &Kinds, json: bool) -> Result<(), Failure> {

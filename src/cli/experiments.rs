@@ -92,14 +92,16 @@ pub(super) fn sweep(args: SweepArgs, kinds: &Kinds, json: bool) -> Result<(), Fa
             tell("Stopped early. The same command goes on from here.");
         }
     })?;
+    super::warn_of(&results.warnings);
     answer(json, &results, &results)?;
     match results.failed {
-        0 => Ok(()),
-        failed if failed == results.runs => Err(Failure::other("every run failed")),
-        failed => Ok(super::warn_of(&[format!(
-            "{failed} runs failed, and are in no mean; the column `error` says why"
-        )])),
+        0 => {}
+        failed if failed == results.runs => return Err(Failure::other("every run failed")),
+        failed => tell(format_args!(
+            "warning: {failed} runs failed, and are in no mean; the column `error` says why"
+        )),
     }
+    Ok(())
 }
 
 pub(super) fn what_if(

@@ -118,6 +118,7 @@ pub(super) fn communities(
         }
         None => Communities::of_file(&of, resolution, traits.as_deref())?,
     };
+    warn_of(&found.warnings);
     out.iter().try_for_each(|file| found.write_members(file))?;
     answer(json, &found, &found)
 }

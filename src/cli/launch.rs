@@ -1,6 +1,7 @@
 //! `run` and `resume`, as far as a world that is ready to go. Nothing is written until then.
 
 use metrics_exporter_prometheus::PrometheusBuilder;
+use townsfolk_analysis::Folder;
 use townsfolk_runtime::Tick;
 use townsfolk_scenario::{Kinds, Override, Problem, Scenario, Source};
 use townsfolk_study::{Error, Options, Pace, Recording, Saved, Simulation};
@@ -22,6 +23,12 @@ pub(super) fn run(Run { setup, watch, mut running }: Run, kinds: &Kinds, json: b
     };
     let scenario = load()?;
     super::warn(&scenario);
+    let recorded = setup.scenario.parent().filter(|_| setup.scenario.ends_with("scenario.toml"));
+    if let Some(path) = recorded.and_then(|run| Folder::open(run).ok()?.changed_input(&scenario)) {
+        super::warn_of(&[format!(
+            "{path} has changed since this scenario was recorded, so the run will differ"
+        )]);
+    }
     let watch = watch.then(|| Watch::new(&scenario, &load)).transpose()?;
     launch(&running, watch, json, |options| Simulation::start(scenario, options))
 }
@@ -77,8 +84,7 @@ fn launch(
         ..Options::default()
     };
     start_tracing(flags.follow.as_deref());
-    let interrupt = Interrupt::watch()?;
-    Session { simulation: make(options)?, flags, interrupt, metrics }.run(watch, json)
+    Session { simulation: make(options)?, flags, interrupt: Interrupt::watch()?, metrics }.run(watch, json)
 }
 
 /// Traces one conversation, or whatever `RUST_LOG` asks for.

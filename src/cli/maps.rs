@@ -48,7 +48,7 @@ pub(super) fn check(file: &Path, collision: Option<&str>, json: bool) -> Result<
         ("layers", map.layers.iter().map(|layer| layer.0.as_str()).collect::<Vec<_>>().join(", ")),
         ("names", names.join(", ")),
     ];
-    answer(json, &value, &format!("{} is sound.\n{}", file.display(), table(&lines)))
+    answer(json, &value, format!("{} is sound.\n{}", file.display(), table(&lines)))
 }
 
 fn check_end(map: &Map, cell: Cell) -> Result<(), Problem> {

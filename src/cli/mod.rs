@@ -80,7 +80,7 @@ fn tell(line: impl Display) {
 }
 
 fn warn(scenario: &Scenario) {
-    warn_of(scenario.notes());
+    warn_of(&scenario.notes());
 }
 
 fn warn_of(notes: &[String]) {

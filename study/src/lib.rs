@@ -13,8 +13,10 @@
 //! ```
 
 mod machine;
+mod options;
 mod readers;
 mod replay;
+mod reports;
 mod saved;
 mod simulation;
 mod sweep;
@@ -22,9 +24,11 @@ mod timetable;
 mod what_if;
 
 pub use machine::Pace;
+pub use options::{Options, Recording};
 pub use replay::{Choices, Replay, Step, TieHistory};
+pub use reports::{compare, write_report};
 pub use saved::Saved;
-pub use simulation::{Finished, Options, Recording, Simulation, write_report};
+pub use simulation::{Finished, Simulation};
 pub use sweep::{Design, Observed, Sweep, Values};
 pub use townsfolk_analysis::Error;
-pub use what_if::{WhatIf, compare};
+pub use what_if::WhatIf;

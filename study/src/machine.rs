@@ -16,6 +16,9 @@ const MIND_BYTES: u64 = 700;
 /// What it keeps for the rules, if there are any, with the fuller memory that goes with them.
 const PSYCHE_BYTES: u64 = 2500;
 
+/// Each edge of a graph can be a contact and a letter in the same tick.
+const NETWORK_COPIES: u64 = 4;
+
 /// Which host a run asks for.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Pace {
@@ -66,7 +69,8 @@ impl Pace {
             .sum();
         let mind = MIND_BYTES + if town.rulebook().is_on() { PSYCHE_BYTES } else { 0 };
         let hosting = if self.live.is_some() { LIVE_BYTES } else { LOCKSTEP_BYTES };
-        scenario.agent_bytes() + u64::from(town.roster.size()) * hosting + minds * mind
+        let contacts = town.network().map_or(0, |network| NETWORK_COPIES * network.bytes() as u64);
+        contacts + scenario.agent_bytes() + u64::from(town.roster.size()) * hosting + minds * mind
     }
 }
 

@@ -93,9 +93,7 @@ impl<'a> Replay<'a> {
             );
         }
         let mut scenario = Scenario::load(source, &[explain], kinds)?;
-        if let Some((path, _)) =
-            scenario.inputs().iter().find(|(path, hash)| manifest.inputs.get(*path) != Some(hash))
-        {
+        if let Some(path) = folder.changed_input(&scenario) {
             return refuse(&format!("{path} has changed since the run"), "restore it, or make the run again");
         }
         scenario.end_at(

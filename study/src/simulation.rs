@@ -1,54 +1,22 @@
 //! A scenario being run: its world, its changes, its stops and its record.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use townsfolk_agents::Rumor;
-use townsfolk_analysis::{Folder, Portrait, Record, Series, Summary, feelings, report, write_text};
-use townsfolk_runtime::{Checkpoint, Host, Plan, Tick, World};
+use townsfolk_analysis::{Portrait, Record, Series, Summary, feelings};
+use townsfolk_runtime::{Checkpoint, Host, Tick, World};
 use townsfolk_scenario::{Intervention, Problem, Scenario, Town};
 
 use crate::readers::Readers;
 use crate::timetable::Timetable;
-use crate::{Error, Pace, Saved};
+use crate::{Error, Options, Recording, Saved};
 
 /// How long the world runs before what agents have recorded is taken from it.
 const SLICE: Duration = Duration::from_millis(100);
 /// A record is flushed after a tenth of the time that it has run, within these bounds.
 const FLUSHES: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(60)];
-
-/// Where and how a run is recorded.
-#[derive(Clone, Debug, Default)]
-pub struct Recording {
-    /// The folder, which must be new or empty. By default a new one under `runs`.
-    pub folder: Option<PathBuf>,
-    /// Whether each table has a copy as CSV.
-    pub csv: bool,
-}
-
-/// How a scenario is run. None of this changes a lockstep run's digest.
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    /// Its host.
-    pub pace: Pace,
-    /// Its record, if it has one.
-    pub record: Option<Recording>,
-    /// Whether it ends with an account for a person.
-    pub narrate: bool,
-    /// Whether tellings and actions are said [aloud](Simulation::take_aloud).
-    pub log: bool,
-    /// Whether every conversation is, and is recorded however large the run.
-    pub transcript: bool,
-    /// Whether the reasons of the NPCs in the key `explain` are.
-    pub explain: bool,
-    /// Whether the [series](Simulation::series) is kept in memory.
-    pub series: bool,
-    /// Whether the summary goes without its `comparison`.
-    pub bare: bool,
-    /// Asks a plan for more rows, which the caller then takes from the [world](Simulation::world).
-    pub also: Option<fn(&mut Plan)>,
-}
 
 /// What a run ends with.
 pub struct Finished {
@@ -75,26 +43,6 @@ pub struct Simulation {
     stepping: Duration,
     /// How long it had stepped at the last flush.
     flushed: Duration,
-}
-
-impl Recording {
-    /// Refuses a folder that holds anything.
-    pub fn check(&self) -> Result<(), Problem> {
-        let is_taken =
-            |out: &&PathBuf| out.read_dir().map_or(out.exists(), |mut entries| entries.next().is_some());
-        self.folder.as_ref().filter(is_taken).map_or(Ok(()), |out| {
-            let problem =
-                Problem::new(format_args!("{} is taken, and a run never replaces another", out.display()));
-            Err(problem.from("--out").help("name a new or an empty folder"))
-        })
-    }
-}
-
-/// Draws the report of the run in `folder`, and gives its path.
-pub fn write_report(folder: &Path, file: Option<&Path>) -> Result<PathBuf, Error> {
-    let file = file.map_or_else(|| folder.join("report.html"), Path::to_owned);
-    write_text(&file, &report::of_run(&Folder::open(folder)?)?)?;
-    Ok(file)
 }
 
 impl Simulation {
@@ -148,10 +96,11 @@ impl Simulation {
         };
         simulation.set_timetable();
         simulation.collect(from)?;
-        // A period of the zones cannot end where it begins, and a stop is not tried until time has passed.
+        // A period of the zones cannot end where it begins.
         simulation.timetable.zones.strikes(from, true);
         simulation.look(true)?;
         simulation.make_changes()?;
+        simulation.try_stop()?;
         Ok(simulation)
     }
 
@@ -239,7 +188,9 @@ impl Simulation {
             {
                 self.series.entry(name.clone()).or_default().push([readings.seconds, value]);
             }
-            self.stopped = self.stopped.take().or(readings.stop.filter(|_| !is_an_end));
+            if !is_an_end {
+                self.stopped = readings.stop;
+            }
         }
         let Some(record) = &mut self.record else { return Ok(()) };
         if self.timetable.zones.strikes(now, is_an_end) {
@@ -248,6 +199,15 @@ impl Simulation {
         if self.timetable.ties.strikes(now, is_an_end) {
             record.add_ties(&mut self.world)?;
         }
+        Ok(())
+    }
+
+    /// Tries the stops anew. What counts is the world after a sample's changes, however and whenever those were
+    /// asked for, so that the recorded scenario stops where its run did.
+    fn try_stop(&mut self) -> Result<(), Error> {
+        let (now, town) = (self.now(), self.town().clone());
+        let is_tried = now > Tick(0) && town.measures.can_stop() && self.timetable.series.is_due(now);
+        self.stopped = if is_tried { town.read(&mut self.world)?.stop } else { None };
         Ok(())
     }
 
@@ -264,13 +224,18 @@ impl Simulation {
         {
             change.next.iter().try_for_each(|next| self.replan(next))?;
             self.world.remove(&change.removed)?;
-            self.world.hand(&change.told, Rumor { told: now, hops: 0, is_rebuff: false })?;
+            if change.alters_recovery {
+                let all: Vec<_> = self.town().roster.agents().map(|agent| agent.0).collect();
+                self.world.hand(&all, Rumor::Redraw)?;
+            }
+            self.world.hand(&change.told, Rumor::Told { at: now, hops: 0 })?;
             self.made += 1;
         }
         if self.made > before {
             self.record.as_mut().map_or(Ok(()), |record| record.describe(&self.scenario, self.made))?;
             self.set_timetable();
             self.collect(now)?;
+            self.try_stop()?;
         }
         Ok(())
     }

@@ -29,10 +29,13 @@ impl Beat {
         self.every.is_some()
     }
 
+    pub fn is_due(self, now: Tick) -> bool {
+        self.every.is_some_and(|every| now.0.is_multiple_of(every))
+    }
+
     /// Whether to take it now, which is then noted. At either end of a run it is taken whatever the time.
     pub fn strikes(&mut self, now: Tick, is_an_end: bool) -> bool {
-        let is_due = self.every.is_some_and(|every| is_an_end || now.0.is_multiple_of(every));
-        is_due && self.last.replace(now) != Some(now)
+        ((is_an_end && self.is_on()) || self.is_due(now)) && self.last.replace(now) != Some(now)
     }
 }
 

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use townsfolk_analysis::Record;
 use townsfolk_analysis::report::Contrast;
-use townsfolk_analysis::{Folder, Record, write_text};
 use townsfolk_scenario::{Intervention, Kinds, Problem, Span};
 
-use crate::{Error, Options, Pace, Recording, Saved, Simulation, write_report};
+use crate::{Error, Options, Pace, Recording, Saved, Simulation, compare, write_report};
 
 const FUTURES: [&str; 2] = ["as-it-was", "what-if"];
 
@@ -22,13 +22,6 @@ pub struct WhatIf {
     pub record: Recording,
     /// How many threads.
     pub threads: Option<usize>,
-}
-
-/// Compares two runs, and writes the report to `file`.
-pub fn compare(before: &Path, after: &Path, file: &Path) -> Result<Contrast, Error> {
-    let contrast = Contrast::of(&Folder::open(before)?, &Folder::open(after)?)?;
-    write_text(file, &contrast.report)?;
-    Ok(contrast)
 }
 
 impl WhatIf {

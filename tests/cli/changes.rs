@@ -103,3 +103,36 @@ fn a_run_stops_at_the_first_sample_at_which_its_condition_holds_however_it_is_ru
     assert_eq!(shell.json("resume save --no-record --threads 2")["digest"], stopped["digest"]);
     assert_eq!(shell.json("run o/scenario.toml --no-record")["digest"], stopped["digest"]);
 }
+
+#[test]
+fn a_run_that_has_stopped_goes_on_only_if_a_change_lets_it_and_then_still_repeats() {
+    let shell = Shell::new();
+    let stopped = shell.json("run sir --set stop=reached('rumor')>100 --no-record --checkpoint save");
+    assert_eq!(shell.json("resume save --no-record")["digest"], stopped["digest"]);
+    let freed = shell.json("resume save --set stop=false --for 9s --out o");
+    assert_eq!(freed["ticks"], stopped["ticks"].as_u64().unwrap() + 9);
+    assert_eq!(shell.json("run o/scenario.toml --no-record")["digest"], freed["digest"]);
+}
+
+#[test]
+fn a_new_chance_of_recovery_holds_for_those_who_are_ill_already() {
+    let shell = Shell::new();
+    let ill = shell.json("run sir --set spread.recovery=0 --for 9s --no-record --checkpoint save")["facts"]["rumor"]["alive"].as_f64().unwrap();
+    let later =
+        shell.json("resume save --set spread.recovery=0.5 --set spread.chance=0 --for 1s --no-record");
+    let [reached, alive] = ["reached", "alive"].map(|key| later["facts"]["rumor"][key].as_f64().unwrap());
+    assert!(ill > 200.0 && ((reached - alive) / ill - 0.5).abs() < 0.1, "{ill}: {later}");
+}
+
+#[test]
+fn an_event_that_is_planted_beside_spreaders_is_not_taken_for_their_rumor() {
+    let shell = Shell::new();
+    let people = "population = [{ count = 3 }, { kind = 'spreader', count = 200 }]\nchange = [{ time = 15, plant.to = 'npc 1' }]";
+    shell.write("s.toml", &format!("duration = 30\nspace.size = [40, 40]\n{people}"));
+    let summary = shell.json("run s.toml --out o");
+    let zones = shell.table("o/zones.parquet").into_iter().filter(|row| row["fact"] == "rumor");
+    assert_eq!(
+        summary["facts"]["rumor"]["reached"],
+        1 + zones.map(|row| row["new"].parse::<u64>().unwrap()).sum::<u64>()
+    );
+}

@@ -206,3 +206,26 @@ fn every_builtin_has_a_report_with_nothing_to_fetch_and_a_town_has_every_part() 
     ];
     parts.iter().for_each(|part| assert!(shell.read("town100s/report.html").contains(part), "{part}"));
 }
+
+#[test]
+fn tables_from_pandas_give_the_same_communities() {
+    let shell = Shell::new();
+    shell.write("graph", BARBELL);
+    shell.write("traits", ",name,club\n0,a,1\n1,b,1\n2,c,1\n3,d,1\n4,w,2\n5,x,2\n6,y,2\n7,zed,2\n");
+    let found = shell.json("communities graph --traits traits");
+    assert!(found["traits"]["club"]["nmi"] == 1.0 && found["warnings"].to_string().contains("7 of the 8"));
+    // Only a and b are friends both ways.
+    shell.write("ties", "npc,toward,level\na,b,40\nb,a,30\nb,c,50\nc,d,50\nd,c,-5\n");
+    assert_eq!(shell.json("communities ties")["edges"], 1);
+}
+
+#[test]
+fn a_recorded_scenario_whose_input_has_changed_says_so() {
+    let shell = Shell::new();
+    shell.write("graph", BARBELL);
+    shell.write("s.toml", "tick = 1\nduration = 9\nspace.graph = 'graph'\nspread.sources = 'a'");
+    shell.ok("run s.toml --out o");
+    assert!(!shell.run("run o/scenario.toml --no-record").2.contains("has changed"));
+    shell.write("graph", "a b\n");
+    assert!(shell.run("run o/scenario.toml --no-record").2.contains("has changed"));
+}

@@ -36,7 +36,7 @@ fn rows_are_those_of_single_runs_on_any_number_of_cores_and_means_have_students_
     );
     assert!(
         single["digest"] == rows[22]["digest"]
-            && single["measures"]["attack_rate"].to_string() == rows[22]["attack_rate"]
+            && single["measures"]["attack_rate"].as_f64() == rows[22]["attack_rate"].parse().ok()
     );
 
     let rates = &numbers(&shell, "1/results.parquet", "attack_rate")[20..25];
@@ -188,4 +188,61 @@ fn a_score_is_the_relative_error_against_the_observed_values() {
         let (status, _, error) = shell.run("sweep s.toml --observed seen --out bad");
         assert!(status == 2 && error.contains(expected), "{error}");
     }
+}
+
+#[test]
+fn a_figure_that_has_no_value_at_a_time_is_never_filled_in_from_an_earlier_one() {
+    let shell = Shell::new();
+    // All nine have it after five seconds.
+    let left = "measure.left.value = \"1 / (npcs - reached('rumor'))\"";
+    shell.write("s.toml", &format!("tick = 1\nnpcs = 9\nduration = 8\n{left}\ngraph = {{ model = 'small-world', degree = 2, rewire = 0 }}\n[spread]"));
+    shell.write("seen", "seconds,left\n8,0.125");
+    shell.ok("sweep s.toml --vary spread.chance=0,1 --vary duration=2,8 --seeds 1 --observed seen --out o");
+    assert_eq!(column(&shell, "o/results.parquet", "score"), ["", "0", "", ""]);
+    shell.ok("run s.toml --out all");
+    shell.ok("run s.toml --set spread.chance=0 --out none");
+    assert_eq!(
+        shell.json("report all --against none")["figures"]["left"],
+        serde_json::json!({ "before": 0.125, "after": null })
+    );
+    shell.ok("sweep communities --for 1s --seeds 1 --out friendless");
+    assert!(!shell.table("friendless/results.parquet")[0].contains_key("assortativity"));
+}
+
+#[test]
+fn a_sweep_says_what_would_play_no_part() {
+    let shell = Shell::new();
+    let found = shell
+        .json(&format!("{SIR} --vary spread.chance=0.1,0.3 --vary spread.stifling=0.5,1 --seeds 2 --out a"));
+    let warnings = found["warnings"].to_string();
+    assert!(warnings.contains("`spread.stifling`") && !warnings.contains("chance"), "{warnings}");
+
+    shell.write("seen", "minutes,measure,value\n1,attack_rate,0.5\n");
+    let (status, _, error) = shell.run(&format!("{SIR} --observed seen --out b"));
+    assert!(status == 2 && error.contains("`minutes`"), "{error}");
+}
+
+#[test]
+fn a_samplers_fractions_are_rounded_only_for_keys_of_whole_numbers() {
+    let shell = Shell::new();
+    shell.write("points", "spread.count,spread.chance\n2.7,0.25\n4.2,0.75\n");
+    shell.write("s.toml", "npcs = 50\nduration = 5\ngraph.degree = 4\n[spread]");
+    shell.ok("sweep s.toml --table points --seeds 1 --out o");
+    let [counts, chances] =
+        ["spread.count", "spread.chance"].map(|key| numbers(&shell, "o/results.parquet", key));
+    assert_eq!([counts, chances], [[3.0, 4.0], [0.25, 0.75]]);
+}
+
+#[test]
+fn a_table_is_merged_an_empty_value_removes_a_key_and_any_model_can_be_chosen() {
+    let shell = Shell::new();
+    let digest = |set: &str| shell.json(&format!("run sir --npcs 300 --no-record {set}"))["digest"].clone();
+    assert_eq!(digest("--set spread={chance=0.2}"), digest("--set spread.chance=0.2"));
+    assert_eq!(digest("--set spread.model=si"), digest("--set spread.model= --set spread.recovery="));
+    let (status, _, error) = shell.run("run sir --set spread.chnce=");
+    assert!(status == 2 && error.contains("`spread.chnce` is not set"), "{error}");
+
+    shell.write("trace", "20 1 2\n40 2 3\n");
+    shell.write("s.toml", "space.contacts = 'trace'\nspread.model = 'sir'");
+    assert!(shell.run("check s.toml").2.contains("lasts"));
 }

@@ -270,7 +270,6 @@ impl Conduct {
     /// The cue that plays on a region, of those that have their bit in `active`.
     pub fn playing(&self, active: u64, region: u8) -> Option<u8> {
         let cues = (0..).zip(&self.cues).filter(|(at, cue)| active >> at & cue.regions >> region & 1 == 1);
-        cues.reduce(|best, other| if other.1.priority > best.1.priority { other } else { best })
-            .map(|best| best.0)
+        crate::choice::first_best(cues.map(|(at, cue)| (at, cue.priority))).map(|best| best.0)
     }
 }

@@ -47,6 +47,22 @@ pub struct Figures {
     pub crossings: usize,
 }
 
+impl Figures {
+    /// Its counts, in the order of its fields.
+    pub(crate) fn counts(&self) -> [usize; 8] {
+        [
+            self.cascades,
+            self.reached,
+            self.witnessed,
+            self.new,
+            self.repeated,
+            self.depth as usize,
+            self.versions,
+            self.crossings,
+        ]
+    }
+}
+
 /// Each fact of a run, from the furthest spread.
 #[derive(Clone, Debug, Serialize)]
 pub struct Overview {
@@ -141,14 +157,8 @@ impl Cascades<'_> {
             )?;
             for cascade in &self.all {
                 let one = self.figures(&[cascade], &partition);
-                row!(
-                    table,
-                    one.fact,
-                    &self.versions[cascade.root as usize].id,
-                    one.first_seconds,
-                    one.reached
-                );
-                row!(table, one.witnessed, one.new, one.repeated, one.depth, one.versions, one.crossings);
+                row!(table, &one.fact, &self.versions[cascade.root as usize].id, one.first_seconds);
+                one.counts()[1..].iter().for_each(|&count| table.put(count));
             }
             table.finish()?;
         }
@@ -231,17 +241,7 @@ impl Display for Overview {
                 .map(String::from),
         )?;
         for one in self.facts.iter().take(LINES) {
-            let cells = [
-                one.cascades,
-                one.reached,
-                one.witnessed,
-                one.new,
-                one.repeated,
-                one.depth as usize,
-                one.versions,
-                one.crossings,
-            ];
-            line(&one.fact, cells.map(count))?;
+            line(&one.fact, one.counts().map(count))?;
         }
         if self.facts.len() > LINES {
             writeln!(f, "  and {} more, which --json lists", self.facts.len() - LINES)

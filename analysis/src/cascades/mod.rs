@@ -184,6 +184,15 @@ impl<'a> Cascades<'a> {
             self.all.iter().filter(|cascade| self.fact(cascade) == fact || has_id(cascade)).collect();
         found.sort_by_key(|cascade| std::cmp::Reverse(cascade.nodes.len()));
         match found.is_empty() {
+            true if self.folder.manifest.events.contains_key(fact)
+                && self.folder.manifest.from_seconds > 0.0 =>
+            {
+                let from = crate::words::clock(self.folder.manifest.from_seconds);
+                Err(Problem::new(format_args!(
+                    "this record starts at {from}, and nobody learnt of `{fact}` after that"
+                ))
+                .help("ask the run that it goes on from, or run its scenario.toml from the start"))
+            }
             true if self.folder.manifest.events.contains_key(fact) => {
                 Err(Problem::new(format_args!("nobody learnt of `{fact}` in this run"))
                     .help("`cascades RUN` lists what did spread"))

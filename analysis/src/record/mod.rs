@@ -69,6 +69,8 @@ pub struct Record {
     talks: Arc<Mutex<Talks>>,
     transcript: Arc<Mutex<Transcript>>,
     period: Period,
+    /// The text of `scenario.toml`.
+    described: String,
 }
 
 fn lock<T>(state: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
@@ -115,9 +117,10 @@ impl Record {
             compare: town.compared_by().map(|name| people::heading(name, town)),
             ..Manifest::default()
         };
-        let (tables, texts, talks, transcript, period) = Default::default();
+        let (tables, texts, talks, transcript, period, described) = Default::default();
         let (folder, cast) = (folder.to_owned(), Cast::new(town));
-        let mut record = Self { folder, csv, cast, manifest, tables, texts, talks, transcript, period };
+        let mut record =
+            Self { folder, csv, cast, manifest, tables, texts, talks, transcript, period, described };
         record.describe(scenario, made)?;
         record.write_manifest(world.now())?;
         for layout in [CONVERSATIONS, logs::TELLINGS, people::TIES, SERIES] {
@@ -148,11 +151,12 @@ impl Record {
         self.manifest.events =
             town.events.iter().map(|event| (event.name.clone(), event.text.clone())).collect();
         self.manifest.measures = town.measures.names[town.measures.standard()..].to_vec();
-        let changes = scenario.changes()[..made]
-            .iter()
-            .map(|change| (town.seconds(change.after), change.words.clone()));
-        self.manifest.changes = changes.collect();
-        self.manifest.scenario_hash = scenario.hash();
+        let new = scenario.changes()[..made].iter().skip(self.manifest.changes.len());
+        self.manifest.changes.extend(new.map(|change| (town.seconds(change.after), change.words.clone())));
+        if self.described == scenario.resolved() {
+            return Ok(());
+        }
+        (self.described, self.manifest.scenario_hash) = (scenario.resolved().to_owned(), scenario.hash());
         self.add_file("scenario.toml", scenario.resolved())?;
         self.add_file("odd.md", &scenario.odd())
     }

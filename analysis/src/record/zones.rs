@@ -58,8 +58,8 @@ impl Period {
         let mut holdings = world.inspect::<Npc, _>(.., move |_, npc, rules| {
             Some(npc.events(rules, now).collect::<Vec<_>>()).filter(|events| !events.is_empty())
         })?;
-        holdings.extend(world.inspect::<Spreader, _>(.., |_, spreader, rules| {
-            spreader.is_informed().then(|| vec![(rules.event, spreader.is_spreading())])
+        holdings.extend(world.inspect::<Spreader, _>(.., |_, spreader, _| {
+            spreader.is_informed().then(|| vec![(Spreader::EVENT, spreader.is_spreading())])
         })?);
         Ok(Self { counts: std::mem::take(&mut self.counts), holdings, positions: world.positions()? })
     }
@@ -90,7 +90,7 @@ impl Period {
                 seconds,
                 name(zone),
                 zone.map_or(0, |zone| sizes[&zone]),
-                &town.events[event as usize].name
+                town.event(event).map(|event| &event.name)
             );
             counts.into_iter().for_each(|count| table.put(count));
         }

@@ -209,10 +209,10 @@ pub(super) fn history(moments: &[Moment]) -> Markup {
             |at: usize, own: Option<u32>| columns[at].iter().find(|one| own == Some(one.1 as u32)).copied();
         let moves = before.partition.communities.iter().zip(&after.partition.communities);
         moves
-            .filter_map(|(&old, &new)| Some((shown(at - 1, old)?, shown(at, new)?)))
+            .filter_map(|(&old, &new)| Some([shown(at - 1, old)?, shown(at, new)?]))
             .for_each(|pair| *shared.entry(pair).or_insert(0.0) += scale);
         let (mut left, mut right, from, to) = (tops(at - 1), tops(at), x(at - 1) + 10.0, x(at));
-        let ribbon = move |(((lineage, old), (_, new)), width): (((u32, usize), (u32, usize)), f64)| {
+        let ribbon = move |([(lineage, old), (_, new)], width): ([(u32, usize); 2], f64)| {
             let [start, end] =
                 [&mut left[old], &mut right[new]].map(|y| std::mem::replace(y, *y + width) + width / 2.0);
             (

@@ -40,12 +40,12 @@ pub struct Contrast {
 
 impl Difference {
     fn cells(self, name: &str) -> [String; 4] {
-        let change = self.after.unwrap_or(0.0) - self.before.unwrap_or(0.0);
+        let change = self.after.zip(self.before).map(|(after, before)| after - before);
         [
             name.into(),
             figure(self.before),
             figure(self.after),
-            format!("{}{}", if change > 0.0 { "+" } else { "" }, figure(change)),
+            format!("{}{}", if change > Some(0.0) { "+" } else { "" }, figure(change)),
         ]
     }
 
@@ -69,13 +69,17 @@ impl Contrast {
         if names[0] == names[1] {
             names = [before, after].map(|run| run.path.display().to_string());
         }
-        let last = |series: &Series, name: &str| Some(series.get(name)?.last()?[1]);
+        let last = |series: &Series, name: &str| {
+            let end = series.values().filter_map(|points| Some(points.last()?[0])).fold(0.0, f64::max);
+            series.get(name)?.last().filter(|point| point[0] == end).map(|point| point[1])
+        };
         let all: IndexSet<&String> = new_series.keys().chain(old_series.keys()).collect();
         let ends = all.into_iter().map(|name| {
             (name.clone(), Difference { before: last(&old_series, name), after: last(&new_series, name) })
         });
-        let mut figures: IndexMap<String, Difference> =
-            ends.filter(|(_, ends)| ends.before != ends.after).collect();
+        let mut figures: IndexMap<String, Difference> = ends
+            .filter(|(_, ends)| ends.before != ends.after && ends.before.xor(ends.after) != Some(0.0))
+            .collect();
         let is_standard = |name: &String| !after.manifest.measures.contains(name);
         figures.sort_by(|a, one, b, other| {
             is_standard(a).cmp(&is_standard(b)).then(other.weight().total_cmp(&one.weight()))

@@ -8,7 +8,7 @@ use townsfolk_scenario::Problem;
 
 use super::chart::{Chart, Line};
 use super::page::{card, section, table, wide_card};
-use super::{Run, drawings};
+use super::{MOMENTS, Run, drawings};
 use crate::cascades::Cascade;
 use crate::record::zones::ZONES;
 use crate::words::{clock, count};
@@ -115,6 +115,13 @@ impl Run<'_> {
         cards.extend(
             reach.map(|chart| card("How far news went", "How many had ever believed each fact.", chart)),
         );
+        if facts.is_empty() && self.largest().is_some() {
+            cards.push(card(
+                "How far news went",
+                "How many had learnt of the deeds that went furthest.",
+                self.deeds(),
+            ));
+        }
         if let Some(&(name, _)) = facts.first() {
             let states = [
                 ("reached", "ever believed it"),
@@ -131,7 +138,7 @@ impl Run<'_> {
                 let points: Vec<[f64; 2]> = zones
                     .periods
                     .iter()
-                    .step_by(zones.periods.len().div_ceil(400))
+                    .step_by(zones.periods.len().div_ceil(MOMENTS))
                     .map(|period| [period[0], period[at + 1]])
                     .collect();
                 Line::new(name, at, &points)
@@ -155,19 +162,7 @@ impl Run<'_> {
         }
         let overview = self.cascades.overview_by(&self.communities.partition);
         if !overview.facts.is_empty() {
-            let row = |one: &Figures| {
-                let counts = [
-                    one.cascades,
-                    one.reached,
-                    one.witnessed,
-                    one.new,
-                    one.repeated,
-                    one.depth as usize,
-                    one.versions,
-                    one.crossings,
-                ];
-                [one.fact.clone()].into_iter().chain(counts.map(count))
-            };
+            let row = |one: &Figures| [one.fact.clone()].into_iter().chain(one.counts().map(count));
             let head = [
                 "Fact",
                 "cascades",
@@ -187,6 +182,23 @@ impl Run<'_> {
         }
         cards.extend(self.largest().map(|cascade| self.tree(cascade)));
         section("News", cards)
+    }
+
+    /// Deeds have no series, so their reach is counted from their cascades.
+    fn deeds(&self) -> Chart<'_> {
+        let mut cascades: Vec<&Cascade> = self.cascades.all.iter().collect();
+        cascades.sort_by_cached_key(|cascade| Reverse(cascade.reached()));
+        let line = |(at, cascade): (usize, &Cascade)| {
+            let firsts = cascade.nodes.iter().filter(|node| node.is_first).zip((1..).map(f64::from));
+            let every = cascade.reached().div_ceil(MOMENTS).max(1);
+            let points = firsts.step_by(every).map(|(node, reached)| [node.seconds, reached]);
+            let end = [self.folder.manifest.to_seconds, cascade.reached() as f64];
+            Line::new(self.cascades.text(cascade.root), at, &points.chain([end]).collect::<Vec<_>>())
+        };
+        Chart {
+            lines: cascades.into_iter().take(FACTS / 2).enumerate().map(line).collect(),
+            ..Chart::default()
+        }
     }
 
     fn tree(&self, cascade: &Cascade) -> Markup {

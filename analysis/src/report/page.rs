@@ -22,7 +22,8 @@ pub(super) fn page(title: &str, lead: &str, body: &Markup) -> String {
 }
 
 pub(super) fn figures(figures: &[(String, String)]) -> Markup {
-    html! { div.figures { @for (value, label) in figures { div { b { (value) } span { (label) } } } } }
+    let each = html! { @for (value, label) in figures { div { b { (value) } span { (label) } } } };
+    html! { @if !figures.is_empty() { div.figures { (each) } } }
 }
 
 /// Nothing, if it has no card.

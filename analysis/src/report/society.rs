@@ -13,9 +13,12 @@ use crate::{Communities, Folder};
 
 const NAMED: usize = 5;
 
+/// For each name, the sum of a meter and how many hold it.
+type Sums = HashMap<String, (f64, usize)>;
+
 /// The most liked and the most hated, each with the sum of what others hold of them, as bars.
 pub(super) fn reputations(folder: &Folder) -> Result<Vec<(String, f64, usize)>, Problem> {
-    let mut sums: [HashMap<String, (f64, usize)>; 2] = Default::default();
+    let mut sums: [Sums; 2] = Default::default();
     folder.scan(&BONDS, &["bond", "toward", "value"], |batch| {
         let (bond, toward, values) = (batch.text("bond"), batch.text("toward"), batch.levels("value"));
         for (row, meter) in batch
@@ -26,7 +29,7 @@ pub(super) fn reputations(folder: &Folder) -> Result<Vec<(String, f64, usize)>, 
             (*sum, *holders) = (*sum + f64::from(values.value(row)), *holders + 1);
         }
     })?;
-    let most = |(sums, (how, colour)): (HashMap<String, (f64, usize)>, (&'static str, usize))| {
+    let most = |(sums, (how, colour)): (Sums, (&'static str, usize))| {
         let mut sums = Vec::from_iter(sums);
         sums.sort_by(|a, b| b.1.0.total_cmp(&a.1.0).then_with(|| a.0.cmp(&b.0)));
         sums.into_iter()

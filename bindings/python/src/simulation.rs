@@ -75,6 +75,17 @@ impl Simulation {
         let length: Option<Span> = request(length)?;
         let until = self.with(py, |simulation| {
             let ticks = length.map(|length| length.tick(simulation.town().clock).0).or(ticks);
+            let refusal = match (ticks, simulation.stopped()) {
+                (Some(_), Some(stop)) => Some(
+                    Problem::new(format_args!("it has stopped on {stop}"))
+                        .help("step only while `stopped` is None"),
+                ),
+                (Some(0), _) if length.is_some_and(|length| !length.0.is_zero()) => Some(
+                    Problem::new("this step is shorter than a tick").help("lengthen it, or give `ticks=1`"),
+                ),
+                _ => None,
+            };
+            refusal.map_or(Ok(()), Err)?;
             Ok(ticks.map_or(simulation.scenario().end(), |ticks| simulation.now().after(ticks)))
         })?;
         while !self.with(py, |simulation| simulation.advance(until))? {

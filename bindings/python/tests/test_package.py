@@ -4,6 +4,7 @@ import doctest
 import gc
 import multiprocessing
 import os
+import pickle
 import re
 import signal
 import sys
@@ -154,5 +155,32 @@ def test_the_examples_of_the_manual_run():
     page = (Path(__file__).parents[3] / "docs/python.md").read_text()
     names = {}
     for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
-        exec(example, names)
+        exec(example, names)  # noqa: S102
     assert len(names["means"]) == 3
+
+
+def test_a_report_and_a_pickled_run_outlast_the_run():
+    report, pickled = townsfolk.run("lumberjack").report(), pickle.dumps(townsfolk.run("lumberjack"))
+    gc.collect()
+    assert "Bob" in report.read_text() and pickle.loads(pickled).table("npcs").num_rows == 3
+
+
+def test_a_step_that_would_do_nothing_is_an_error():
+    simulation = townsfolk.Simulation("sir", npcs=200, set={"stop": "time >= 3", "record.every": 1})
+    with pytest.raises(townsfolk.InputError, match="shorter than a tick"):
+        simulation.step("1ms")
+    simulation.step("9s")
+    with pytest.raises(townsfolk.InputError, match="has stopped"):
+        simulation.step()
+
+
+def test_graphs_and_data_frames_are_taken_as_they_are():
+    run = townsfolk.run("town", npcs=200, duration="1m")
+    assert townsfolk.communities(run.ties())["edges"] == run.communities()["edges"]
+    keys = {"spread": {"chance": 0.3}, "stop": None}
+    rate = townsfolk.run("sir", npcs=200, seed=3, set=keys).summary["measures"]["attack_rate"]
+    seen = pandas.DataFrame({"attack_rate": [rate]})
+    sweep = townsfolk.sweep(
+        "sir", npcs=200, seed=3, seeds=1, vary={"spread.chance": [0.01, 0.3]}, observed=seen
+    )
+    assert sweep.results["score"].to_pylist()[1] == 0

@@ -36,8 +36,8 @@ pub(crate) enum Seeding {
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default, expecting = "a table, written [spread]")]
 pub(crate) struct SpreadKeys {
-    /// "si", in which whoever is told tells for ever; "sir"; "maki-thompson"; or "threshold".
-    pub model: Model,
+    /// By default "si", in which whoever is told tells for ever; "sir"; "maki-thompson"; or "threshold".
+    pub model: Option<Model>,
     /// Who knows the rumor at the start. With none of this, `share` and `count`, one agent.
     pub sources: Option<Names>,
     /// The share of all who know it at the start.
@@ -64,7 +64,7 @@ pub(crate) struct SpreadKeys {
 impl Default for SpreadKeys {
     fn default() -> Self {
         let (sources, share, count, tell, recovery, lasts, stifling, threshold) = Default::default();
-        let (model, seeding, chance) = (Model::Si, Seeding::Random, Chance(1.0));
+        let (model, seeding, chance) = (None, Seeding::Random, Chance(1.0));
         Self { model, sources, share, count, seeding, chance, tell, recovery, lasts, stifling, threshold }
     }
 }

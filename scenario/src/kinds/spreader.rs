@@ -19,7 +19,7 @@ use crate::{Birth, Draw, Kind, NoKeys, Problem, Town};
 pub(crate) const RUMOR: &str = "rumor";
 
 fn contagion(keys: &SpreadKeys, town: &Town) -> Contagion {
-    match keys.model {
+    match keys.model.unwrap_or(Model::Si) {
         Model::Si => Contagion::Lasting,
         Model::Sir => {
             let by_time = keys.lasts.map(|lasts| 1.0 / lasts.in_ticks(town.clock).max(1.0));
@@ -45,8 +45,7 @@ impl Kind for Spreader {
         Ok(Spread {
             contagion: contagion(keys, town),
             chance: keys.chance.0 as f32,
-            tell_all: keys.tell.map_or(keys.model != Model::MakiThompson, |tell| tell == Tell::All),
-            event: town.happenings.len() as u32,
+            tell_all: keys.tell.map_or(keys.model != Some(Model::MakiThompson), |tell| tell == Tell::All),
             counters: Counters::new(RUMOR),
         })
     }
@@ -57,7 +56,7 @@ impl Kind for Spreader {
 }
 
 /// A key of another model would do nothing, and its writer has most likely forgotten `model`.
-fn check(keys: &SpreadKeys) -> Result<(), Fault> {
+fn check(keys: &SpreadKeys, town: &Town) -> Result<(), Fault> {
     let path = KeyPath::of("spread");
     let owned = [
         ("recovery", keys.recovery.is_some(), "sir"),
@@ -65,17 +64,26 @@ fn check(keys: &SpreadKeys) -> Result<(), Fault> {
         ("stifling", keys.stifling.is_some(), "maki-thompson"),
         ("threshold", keys.threshold.is_some(), "threshold"),
     ];
-    if let Some((key, _, model)) = owned.into_iter().find(|key| key.1 && keys.model == Model::Si) {
+    if let Some((key, _, model)) = owned.into_iter().find(|key| key.1 && keys.model.is_none()) {
         return Err(path
             .join(key)
             .refuse(format_args!("`{key}` is for another model"), format_args!("add model = \"{model}\"")));
+    }
+    let is_traced = matches!(town.network, Some(Network::Trace(_)));
+    if is_traced && keys.model == Some(Model::Sir) && keys.recovery.is_none() && keys.lasts.is_none() {
+        let message =
+            "on a trace, the usual chance of recovery would end each case within ten of its short ticks";
+        return Err(path.join("model").refuse(message, "say how long a case lasts, as in lasts = \"2h\""));
     }
     let rivals = [
         (["recovery", "lasts"], keys.recovery.is_some() && keys.lasts.is_some()),
         (["share", "count"], keys.share.is_some() && keys.count.is_some()),
     ];
     rivals.into_iter().find(|pair| pair.1).map_or(Ok(()), |([one, other], _)| {
-        Err(path.join(other).refuse(format_args!("`{one}` and `{other}` say the same thing"), "keep one"))
+        Err(path.join(other).refuse(
+            format_args!("`{one}` and `{other}` say the same thing"),
+            format_args!("keep one; `--set spread.{one}=` removes that key"),
+        ))
     })
 }
 
@@ -83,7 +91,7 @@ fn check(keys: &SpreadKeys) -> Result<(), Fault> {
 pub(crate) fn sources(town: &Town) -> Result<Vec<u32>, Fault> {
     let default = SpreadKeys::default();
     let (keys, roster) = (town.file.spread.as_ref().unwrap_or(&default), &town.roster);
-    check(keys)?;
+    check(keys, town)?;
     let named = keys.sources.iter().flat_map(|names| &names.0).enumerate();
     let index = |(at, name): (usize, &Name)| {
         let found = roster.find_of_kind(&name.0, SPREADER);
@@ -97,14 +105,17 @@ pub(crate) fn sources(town: &Town) -> Result<Vec<u32>, Fault> {
         (_, Some(count)) => count.0 as usize,
         _ => usize::from(keys.sources.is_none()),
     };
-    match keys.seeding {
+    sources.sort_unstable();
+    sources.dedup();
+    let is_free = |index: &u32| sources.binary_search(index).is_err();
+    let others: Vec<u32> = match keys.seeding {
         Seeding::Random => {
-            sources.extend(
-                rand::seq::index::sample(&mut rng, all, wanted.min(all)).into_iter().map(|at| at as u32),
-            );
+            let drawn = rand::seq::index::sample(&mut rng, all, (wanted + sources.len()).min(all));
+            drawn.into_iter().map(|at| at as u32).filter(is_free).take(wanted).collect()
         }
-        seeding => sources.extend(ranked(seeding, town, &mut rng)?.into_iter().take(wanted)),
-    }
+        seeding => ranked(seeding, town, &mut rng)?.into_iter().filter(is_free).take(wanted).collect(),
+    };
+    sources.extend(others);
     sources.sort_unstable();
     Ok(sources)
 }

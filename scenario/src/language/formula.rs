@@ -1,9 +1,12 @@
 //! Rules about a whole world, whose names are the columns of its series. They count in 64 bits, since a
 //! world's counts pass the 16 million that an NPC's own numbers hold exactly.
 
+use townsfolk_agents::counted;
+
 use super::syntax::{Ast, Node, parse};
 use super::{Lexicon, Meaning};
-use crate::{Problem, Readings};
+use crate::problem::slip_for;
+use crate::{NamedEvent, Problem, Readings};
 
 const FUNCTIONS: [&str; 7] = ["reached", "present", "alive", "counted", "min", "max", "abs"];
 
@@ -16,9 +19,12 @@ pub(crate) struct Formula {
 }
 
 /// What a formula can name.
+#[derive(Clone, Copy)]
 pub(crate) struct Terms<'a> {
+    /// The formula at hand.
+    pub text: &'a str,
     pub series: &'a [String],
-    pub events: Vec<&'a str>,
+    pub events: &'a [NamedEvent],
     pub lexicon: &'a Lexicon,
 }
 
@@ -39,8 +45,8 @@ fn joined(sign: &str, left: Formula, right: Formula) -> Formula {
         "-" => (|a, b| a - b, false),
         "*" => (|a, b| a * b, false),
         "/" => (|a, b| if b == 0.0 { f64::NAN } else { a / b }, false),
-        "min" => (f64::min, false),
-        "max" => (f64::max, false),
+        "min" => (|a, b| if a.is_nan() || a < b { a } else { b }, false),
+        "max" => (|a, b| if a.is_nan() || a > b { a } else { b }, false),
         "or" => (f64::max, true),
         "and" => (f64::min, true),
         "==" => (|a, b| (a == b).into(), true),
@@ -61,11 +67,11 @@ impl Formula {
 
 impl Terms<'_> {
     pub fn value(&self, text: &str) -> Result<Formula, Problem> {
-        self.compile(&parse(text)?)
+        Terms { text, ..*self }.compile(&parse(text)?)
     }
 
     pub fn condition(&self, text: &str) -> Result<Formula, Problem> {
-        self.truth(&parse(text)?)
+        Terms { text, ..*self }.truth(&parse(text)?)
     }
 
     fn truth(&self, ast: &Ast<'_>) -> Result<Formula, Problem> {
@@ -76,7 +82,9 @@ impl Terms<'_> {
 
     fn compile(&self, ast: &Ast<'_>) -> Result<Formula, Problem> {
         Ok(match &ast.node {
-            Node::Number(value) => constant(*value, false),
+            Node::Number(value) => self.text[ast.span.clone()]
+                .parse()
+                .map_or(constant(*value, false), |exact| number(move |_| exact)),
             Node::Name(_) | Node::Text(_) | Node::Field(..) => {
                 self.named(&dotted(ast).unwrap_or_default(), ast)?
             }
@@ -129,12 +137,29 @@ impl Terms<'_> {
         match (name, arguments) {
             ("min" | "max", [one, other]) => Ok(joined(name, self.compile(one)?, self.compile(other)?)),
             ("abs", [one]) => self.compile(one).map(|inner| number(move |now| inner.of(now).abs())),
-            ("counted", [one]) => word(one).map(|counter| number(move |now| now.tally.get(&counter) as f64)),
+            ("counted", [one]) => {
+                // Any agent can count under any name, so only a slip for one of our own can be caught.
+                let (counter, own) = (word(one)?, counted::SOCIAL.into_iter().chain(counted::CAPS));
+                let own: Vec<&str> = own
+                    .chain(self.series.iter().map(String::as_str).filter(|name| name.contains('.')))
+                    .collect();
+                match slip_for(&counter, own.iter().copied()).filter(|_| !own.contains(&counter.as_str())) {
+                    Some(meant) => Err(one.refuse(
+                        format_args!("nothing counts `{counter}`"),
+                        format_args!("did you mean `{meant}`?"),
+                    )),
+                    None => Ok(number(move |now| now.tally.get(&counter) as f64)),
+                }
+            }
             ("reached" | "present" | "alive", [one]) => match word(one)? {
-                event if self.events.contains(&event.as_str()) => {
+                event if self.events.iter().any(|known| known.name == event) => {
                     self.named(&format!("facts.{event}.{name}"), one)
                 }
-                event => Err(one.blame(Problem::unknown("event", &event, self.events.iter().copied()))),
+                event => Err(one.blame(Problem::unknown(
+                    "event",
+                    &event,
+                    self.events.iter().map(|known| known.name.as_str()),
+                ))),
             },
             ("min" | "max", _) => {
                 Err(function.refuse(format_args!("`{name}` takes two values"), "write both"))

@@ -135,12 +135,18 @@ pub struct NamedGraph {
     pub graph: Graph,
     /// What an edge is, in words.
     pub edges: &'static str,
+    /// What a reader of its figures should be told.
+    pub warnings: Vec<String>,
 }
 
 impl NamedGraph {
     /// Reads an edge list, CSV, GML or GraphML. Directions and weights are left out. Where the edges are
     /// ties, with a level or a rank, only mutual friends are joined: else enemies would make a community.
     pub fn read(path: &Path) -> Result<Self, Problem> {
+        if path.extension().is_some_and(|extension| extension == "parquet") {
+            let help = "name the run's folder, or save the edges as CSV";
+            return Err(Problem::new("a graph cannot be read from Parquet").from(path.display()).help(help));
+        }
         let file = GraphFile::read(path.display().to_string(), read_text(path, LARGEST_TABLE)?)?;
         let mut traits = BTreeMap::new();
         for (at, (name, value)) in
@@ -163,7 +169,8 @@ impl NamedGraph {
             true => (friends(&file), Self::FRIENDS),
             false => (file.graph(), "edges"),
         };
-        Ok(Self { names: file.people.into_iter().map(|person| person.name).collect(), traits, graph, edges })
+        let names = file.people.into_iter().map(|person| person.name).collect();
+        Ok(Self { names, traits, graph, edges, warnings: Vec::new() })
     }
 
     /// What the edges of a run's ties are.
@@ -173,15 +180,25 @@ impl NamedGraph {
     pub fn label(&mut self, path: &Path) -> Result<(), Problem> {
         let (file, nodes): (_, foldhash::HashMap<&str, usize>) =
             (DataFile::read(path)?, self.names.iter().map(String::as_str).zip(0..).collect());
-        let node = |row: usize| nodes.get(file.rows[row].cell(0)).copied();
-        let has_header = node(0).is_none() && file.rows[0].cell(0).parse::<f64>().is_err();
+        // pandas and R write row numbers first, with no heading. An index of names is written so too.
+        let heading = file.rows[0].cell(1).to_lowercase();
+        let named =
+            |column: usize| file.rows.iter().filter(|row| nodes.contains_key(row.cell(column))).count();
+        let is_naming = || ["name", "node", "id", "npc"].contains(&heading.as_str()) || named(1) > named(0);
+        let first = usize::from(file.rows[0].cell(0).is_empty() && is_naming());
+        let node = |row: usize| nodes.get(file.rows[row].cell(first)).copied();
+        let has_header = node(0).is_none() && file.rows[0].cell(first).parse::<f64>().is_err();
         let width = usual_width(file.rows.iter()).max(file.rows[0].cells.len());
-        if width < 2 || (0..file.rows()).all(|row| node(row).is_none()) {
+        let found = (0..file.rows()).filter_map(node).collect::<foldhash::HashSet<_>>().len();
+        if width < first + 2 || found == 0 {
             let help = "give each row the name of a node, and then its traits";
             return Err(file.blame(0, None, Problem::new("this labels no node of the graph").help(help)));
         }
         file.check_width(width)?;
-        for column in 1..width {
+        let all = self.names.len();
+        self.warnings
+            .extend((found < all).then(|| format!("{} names only {found} of the {all} people", file.name)));
+        for column in first + 1..width {
             let name = match (has_header, column) {
                 (true, _) => file.rows[0].cell(column).to_owned(),
                 (false, 1) => "label".into(),
@@ -199,16 +216,19 @@ impl NamedGraph {
     }
 }
 
-/// The pairs who are each at least a friend to the other, by the usual ranks.
+/// The pairs who are each at least a friend to the other, by the usual ranks. A list that has any pair both ways
+/// is of ties from one to another.
 fn friends(file: &GraphFile) -> Graph {
     use townsfolk_agents::{Rank, TieRules};
     let is_fond = |level: Standing| match level {
         Standing::Level(level) => TieRules::PLAIN.rank(Some(level as f32)) >= Rank::Friend,
         Standing::Rank(rank) => rank >= Rank::Friend,
     };
+    let listed: foldhash::HashSet<[usize; 2]> = file.edges.iter().map(|edge| edge.ends).collect();
+    let is_directed = listed.iter().any(|&[a, b]| a != b && listed.contains(&[b, a]));
     let sides = file.edges.iter().filter(|edge| edge.level.is_some_and(is_fond)).flat_map(|edge| {
         let [a, b] = edge.ends.map(|end| end as u32);
-        [[a, b], [b, a]].into_iter().take(if edge.is_directed { 1 } else { 2 })
+        [[a, b], [b, a]].into_iter().take(if is_directed || edge.is_directed { 1 } else { 2 })
     });
     Graph::mutual(file.people.len(), sides)
 }

@@ -1,21 +1,19 @@
-//! Graphs of people, in whichever format: what all the formats have in common, and edge lists.
+//! Graphs of people, in whichever format: what all the formats have in common.
 
 use foldhash::HashMap;
 use townsfolk_graphs::Graph;
 use townsfolk_runtime::NpcId;
 
-use super::table::{Row, Table, by_name, is_comment, key, usual_width};
+use super::table::by_name;
 use super::trace::Person;
-use super::trace_columns::people_columns;
-use super::{gml, graphml};
+use super::{edge_list, gml, graphml};
 use crate::keys::social::Standing;
 use crate::keys::values::Name;
 use crate::{Problem, Roster};
 
-/// What a header calls the first end of an edge.
-const END_WORDS: &[&str] = &[
-    "from", "source", "src", "tail", "i", "u", "id", "node", "node_a", "name", "person", "person_a", "user_a",
-];
+/// How the files of other formats start, and their names.
+const OTHERS: [(&str, &str); 5] =
+    [("*vertices", "Pajek"), ("*network", "Pajek"), ("<gexf", "GEXF"), ("{\"", "JSON"), ("graph {", "DOT")];
 
 /// A node as a file has it. `start` is where, in the text.
 #[derive(Default)]
@@ -83,10 +81,16 @@ pub(super) type Flaw = (usize, Problem);
 impl GraphFile {
     pub fn read(name: String, text: String) -> Result<Self, Problem> {
         let place = |(start, problem): Flaw| problem.at(&name, &text, start..text.len());
+        let head = text.lines().take(3).map(|line| line.trim().chars().take(12).collect::<String>());
+        let format = |line: String| OTHERS.into_iter().find(|other| line.to_lowercase().starts_with(other.0));
+        if let Some((_, format)) = { head }.find_map(format) {
+            let problem = Problem::new(format_args!("this is {format}, which cannot be read"));
+            return Err(problem.from(name).help("save it as GraphML, GML or an edge list"));
+        }
         let (nodes, links) = match text.trim_start().starts_with('<') {
             true => graphml::read(&text).map_err(place)?,
             false if gml::is_in(&text) => gml::read(&text).map_err(place)?,
-            false => edge_list(&name, &text)?,
+            false => edge_list::read(&name, &text)?,
         };
         if nodes.is_empty() {
             return Err(Problem::new("this graph has nobody in it")
@@ -179,62 +183,4 @@ fn join(nodes: Vec<Node>, links: Vec<Link>) -> Result<Joined, Flaw> {
         .map(|(name, node)| (Person { name, attributes: node.attributes }, node.start))
         .unzip();
     Ok((people, starts, edges))
-}
-
-/// How many rows come before the first edge, and the headings of the header among them.
-fn preamble(rows: &[Row]) -> (usize, Vec<String>) {
-    let is_numeric = |row: &Row| row.cells.iter().take(2).all(|cell| cell.parse::<f64>().is_ok());
-    let headings = |row: &Row| row.cells.iter().map(key).collect::<Vec<_>>();
-    // Two people may well be called `a` and `b`, or `npc1` and `npc2`, so only some pairs are a header.
-    let is_header = |row: &Row| {
-        let headings = headings(row);
-        people_columns(&headings)
-            .is_some_and(|[first, _]| END_WORDS.contains(&headings[first].trim_end_matches(['_', '1'])))
-    };
-    let words = rows.iter().position(is_numeric).filter(|&at| at <= 3 && rows[at..].iter().all(is_numeric));
-    match rows.iter().take(5).position(is_header).or(words.and_then(|count| count.checked_sub(1))) {
-        Some(at) => (at + 1, headings(&rows[at])),
-        None => (rows.iter().take_while(|row| row.cells.len() < 2).count(), Vec::new()),
-    }
-}
-
-/// Rows of two ends, with attributes in further columns or in a dictionary, as networkx writes them.
-fn edge_list(name: &str, text: &str) -> Result<(Vec<Node>, Vec<Link>), Problem> {
-    let sample = |table: Table<'_>| table.sample().filter(|row| !is_comment(row)).collect::<Vec<Row>>();
-    let table = Table::readings(name, text)
-        .find(|&table| {
-            // The commas of a dictionary do not separate the ends.
-            let rows = sample(table);
-            usual_width(rows.iter()) >= 2 && !rows.iter().any(|row| row.cell(0).contains(" {'"))
-        })
-        .unwrap_or(Table::column(name, text));
-    let (skipped, headings) = preamble(&sample(table));
-    let columns = people_columns(&headings).unwrap_or([0, 1]);
-
-    let (mut nodes, mut links) = (HashMap::default(), Vec::new());
-    for row in table.rows().filter(|row| !is_comment(row)).skip(skipped) {
-        if columns.iter().any(|&end| row.cell(end).is_empty()) {
-            return Err(table.blame(
-                &row,
-                None,
-                Problem::new("this row does not name two people").help("give each edge its two ends"),
-            ));
-        }
-        let (ends, start) = (columns.map(|end| row.cell(end).to_owned()), row.start);
-        ends.iter().for_each(|id| _ = nodes.entry(id.clone()).or_insert(start));
-        let mut link = Link { ends, start, ..Link::default() };
-        if row.cell(2).starts_with('{') {
-            let entries = row.cells.iter().skip(2).collect::<Vec<_>>().join(" ");
-            let plain = |text: &str| text.trim_matches(['{', '}', '\'', ' ']).to_owned();
-            for (key, value) in entries.split(',').filter_map(|entry| entry.split_once(':')) {
-                link.set(&plain(key), &plain(value));
-            }
-        } else {
-            for (at, cell) in row.cells.iter().enumerate().filter(|(at, _)| !columns.contains(at)) {
-                link.set(headings.get(at).map_or("", String::as_str), cell);
-            }
-        }
-        links.push(link);
-    }
-    Ok((nodes.into_iter().map(|(id, start)| Node { id, attributes: Vec::new(), start }).collect(), links))
 }

@@ -2,6 +2,7 @@
 
 pub mod cast;
 pub mod data;
+mod edge_list;
 pub mod genesis;
 mod gml;
 pub mod graph;

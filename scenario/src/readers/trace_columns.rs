@@ -10,6 +10,12 @@ const PEOPLE_HEADINGS: &[[&str; 2]] = &[
     ["source", "target"],
     ["src", "dst"],
     ["tail", "head"],
+    ["npc", "toward"],
+    ["npc", "other"],
+    ["speaker", "listener"],
+    ["ego", "alter"],
+    ["proposer", "responder"],
+    ["initiator", "receiver"],
 ];
 
 pub(super) struct Columns {
@@ -40,15 +46,18 @@ pub(super) fn people_columns(headings: &[String]) -> Option<[usize; 2]> {
     PEOPLE_HEADINGS.iter().find_map(|[i, j]| Some([find(i)?, find(j)?])).or_else(twins)
 }
 
+pub(super) fn time_column(headings: &[String]) -> Option<usize> {
+    let find = |name: &&str| headings.iter().position(|heading| heading == name);
+    let is_time = |heading: &String| heading.starts_with("time") || heading == "start" || heading == "onset";
+    TIME_HEADINGS.iter().find_map(find).or(headings.iter().position(is_time))
+}
+
 impl Columns {
     pub fn new(headings: &[String], width: usize) -> Self {
-        let find = |name: &str| headings.iter().position(|heading| heading == name);
         // A column with an empty heading is the row number that pandas and R write.
         let mut free: Vec<usize> =
             (0..width.max(3)).filter(|&at| headings.get(at).is_none_or(|h| !h.is_empty())).collect();
-        let is_time =
-            |heading: &String| heading.starts_with("time") || heading == "start" || heading == "onset";
-        let time = TIME_HEADINGS.iter().find_map(|name| find(name)).or(headings.iter().position(is_time));
+        let time = time_column(headings);
         free.retain(|&column| Some(column) != time);
         let named = people_columns(headings);
         free.retain(|column| named.is_none_or(|people| !people.contains(column)));

@@ -129,7 +129,8 @@ fn a_generated_graph_can_give_npcs_their_first_ties() {
 
 #[test]
 fn a_baseline_that_cannot_be_meant_is_refused() {
-    let cases: [(&str, &[&str]); 8] = [
+    let cases: [(&str, &[&str]); 9] = [
+        ("graph = { model = 'blocks', blocks = 40 }", &["too small"]),
         ("spread.recovery = 0.1", &["s.toml:1:19", "model = \"sir\""]),
         ("spread = { model = 'sirs' }", &["did you mean", "sir"]),
         ("spread = { share = 0.1, count = 3 }", &["`share` and `count`"]),
@@ -140,4 +141,13 @@ fn a_baseline_that_cannot_be_meant_is_refused() {
         ("space.shuffle = true", &["only a trace"]),
     ];
     cases.into_iter().for_each(|(text, expected)| assert_refused(try_load(text, &[]), expected));
+}
+
+#[test]
+fn sources_that_are_counted_are_others_than_those_named() {
+    for seeding in ["random", "degree"] {
+        let spread =
+            format!("spread = {{ sources = ['spreader 1'], count = 9, chance = 0, seeding = '{seeding}' }}");
+        assert_eq!(sources(&load(&format!("npcs = 10\nduration = 0\ngraph = {{}}\n{spread}"))).len(), 10);
+    }
 }

@@ -122,3 +122,37 @@ fn a_bad_graph_is_refused_at_its_place() {
         (whole.len() / 3..whole.len()).for_each(|cut| assert_refused(with_file(TIES, &whole[..cut]), &[]));
     }
 }
+
+#[test]
+fn the_ends_are_found_under_any_header_and_beside_times() {
+    for graph in [
+        "character_a,character_b,weight\nAl,Bo,1\nBo,Cy,8\n",
+        "ego,alter\nAl,Bo\nBo,Cy\n",
+        ",who,whom,count\n0,Al,Bo,1\n1,Bo,Cy,2\n",
+        "seconds,speaker,listener\n4,Al,Bo\n9,Bo,Cy\n",
+        "seconds,npc,toward,level\n600,Al,Bo,30\n600,Bo,Cy,30\n",
+    ] {
+        assert_eq!(starting(TIES, graph), ["Al Bo 30", "Bo Al 30", "Bo Cy 30", "Cy Bo 30"], "{graph}");
+    }
+    let ring = |row: fn(usize, usize) -> String| (0..12).map(|at| row(at, (at + 1) % 12)).collect::<String>();
+    let plain = starting(TIES, &ring(|a, b| format!("{a} {b}\n")));
+    assert_eq!(starting(TIES, &ring(|a, b| format!("{} {a} {b}\n", 100 + 20 * a))), plain);
+    assert_eq!(starting(TIES, &ring(|a, b| format!("{a} {b} {}\n", a + 1))), plain);
+}
+
+#[test]
+fn what_is_no_edge_list_is_not_read_as_one() {
+    let unknown: String = (0..12).map(|at| format!("p{at},p{}\n", at + 1)).collect();
+    for (graph, cause) in [
+        ("0 1 1 0\n1 0 0 0\n1 0 0 1\n0 0 1 0\n", "adjacency matrix"),
+        (",0,1,2,3\n0,0,1,1,0\n1,1,0,0,0\n2,1,0,0,1\n3,0,0,1,0\n", "adjacency matrix"),
+        ("0 1 2 3\n1 0 2\n2 0 1\n3 0\n", "adjacency list"),
+        ("(0, 0) (1, 0) {}\n(0, 0) (0, 1) {}\n", "separators in them"),
+        ("*Vertices 2\n1 a\n2 b\n*Edges\n1 2\n", "Pajek"),
+        ("<?xml version='1.0'?>\n<gexf version='1.2'></gexf>", "GEXF"),
+        ("seconds,npc,toward,level\n0,Al,Bo,30\n60,Al,Bo,-30\n", "several moments"),
+        (&format!("who,whom\n{unknown}"), "may be a header"),
+    ] {
+        assert_refused(with_file(TIES, graph), &[cause]);
+    }
+}

@@ -43,7 +43,7 @@ fn each_form_of_measure_gives_the_value_worked_by_hand_with_rules_or_without() {
             names.map(|name| figures[name]),
             [40.0, 50.0, 20.0, 70.0, 5.0, 2.0 / 3.0, 1.0, 25.0 + 3.0 * 0.1 + 10.0]
         );
-        assert!(figures["nobody"].is_nan());
+        assert!(figures["nobody"].is_nan() && figures["mean_age[Cy]"] == 70.0);
         assert_eq!(
             readings.samples.iter().map(|one| (one.1.index(), one.2)).collect::<Vec<_>>(),
             [(2, 70.0)]
@@ -65,7 +65,10 @@ fn the_first_stop_that_holds_is_named_and_none_holds_of_a_missing_figure() {
             .unwrap(),
         "known"
     );
-    assert_eq!(stop("['none < 1', 'none >= 1', 'none != 1', '1 / 0 > -1']"), None);
+    assert_eq!(
+        stop("['none < 1', 'none >= 1', 'none != 1', 'min(5, 1 / 0) > -1', '123456789 - 123456788 != 1']"),
+        None
+    );
 }
 
 #[test]
@@ -77,7 +80,8 @@ fn an_event_and_a_deed_of_one_name_stay_apart_in_records() {
 
 #[test]
 fn a_measure_a_stop_or_a_change_that_is_wrong_is_refused_at_its_place() {
-    let cases: [(&str, &[&str]); 17] = [
+    let cases: [(&str, &[&str]); 18] = [
+        ("stop = \"counted('social.leis') > 0\"", &["did you mean `social.lies`?"]),
         ("measure.a.mean = 'aeg'", &["s.toml:8:19", "did you mean `age`?"]),
         ("measure.a = { mean = 'age', sum = 'age' }", &["just one of"]),
         ("measure.a.share = 'age'", &["true or false"]),

@@ -157,7 +157,24 @@ impl Design {
         takes: impl Fn(&str, Value) -> bool,
     ) -> Result<(Vec<String>, Vec<Vec<Value>>), Problem> {
         Ok(match self {
-            Self::Table(keys, points) => (keys.clone(), points.clone()),
+            Self::Table(keys, points) => {
+                let mut points = points.clone();
+                for (at, key) in keys.iter().enumerate() {
+                    let mut numbers = points.iter().filter_map(|point| point.get(at)?.as_float());
+                    // Samplers draw fractions even for a key that takes only whole numbers.
+                    if numbers.next().is_some_and(|one| {
+                        !takes(key, one.into())
+                            && takes(key, tidy(one.round()))
+                            && !takes(key, (one.round() - 0.5).into())
+                            && !takes(key, (one.round() + 0.5).into())
+                    }) {
+                        for value in points.iter_mut().filter_map(|point| point.get_mut(at)) {
+                            *value = value.as_float().map_or(value.clone(), |number| tidy(number.round()));
+                        }
+                    }
+                }
+                (keys.clone(), points)
+            }
             Self::Grid(varied) => {
                 varied
                     .iter()
@@ -209,7 +226,7 @@ impl Design {
     pub(super) fn check_size(points: usize, seeds: usize) -> Result<(), Problem> {
         match points.saturating_mul(seeds) {
             0 => Err(Problem::new("this sweep has no runs").help("give it at least one point and one seed")),
-            ..=MOST_RUNS => Ok(()),
+            1..=MOST_RUNS => Ok(()),
             _ => Err(too_many()),
         }
     }

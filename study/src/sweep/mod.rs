@@ -23,7 +23,7 @@ use self::journal::{Journal, Plan};
 pub use self::observed::Observed;
 use crate::{Error, Options, Pace, Simulation, machine};
 
-/// If none of this many points can be loaded, the sweep itself is refused.
+/// This many points are loaded first. If none is sound, the sweep itself is refused.
 const PROBES: usize = 20;
 /// The figures that only the end of a run has.
 const AT_THE_END: [&str; 5] =
@@ -91,7 +91,12 @@ impl Sweep {
         let (keys, points) =
             self.design.points(first, |key, value| self.load([Override::new(key, value)], kinds).is_ok())?;
         Design::check_size(points.len(), self.seeds)?;
-        let seeds = (0..self.seeds as u64).map(|at| first.wrapping_add(at)).collect();
+        if i64::try_from(first.saturating_add(self.seeds as u64)).is_err() {
+            return Err(Problem::new("these seeds are too large for a column of whole numbers")
+                .help("start from a lower `--seed`")
+                .into());
+        }
+        let seeds = (first..).take(self.seeds).collect();
         let runs = Runs { sweep: self, kinds, keys, points, seeds, is_broken_off: false.into() };
         let largest = runs.check(&base)?;
 
@@ -110,7 +115,11 @@ impl Sweep {
         let (mut journal, done) = Journal::open(&self.folder, &plan)?;
         write_text(&self.folder.join("scenario.toml"), base.resolved())?;
         let Some(entries) = runs.make(&mut journal, &done, largest, go_on)? else { return Ok(None) };
-        let results = self.write(base.name(), &plan, &entries, &mut journal)?;
+        let mut results = self.write(base.name(), &plan, &entries, &mut journal)?;
+        let idle = results
+            .idle_keys()
+            .map(|key| format!("no figure changed with `{key}`; this scenario may not use it"));
+        results.warnings = base.notes().into_iter().chain(idle).collect();
         write_text(&self.folder.join("report.html"), &report::of_sweep(&results, &self.observed.0))?;
         Ok(Some(results))
     }
@@ -188,17 +197,20 @@ impl Runs<'_> {
             };
             return Err(Problem::new(format_args!("`{key}` {}", refusal.0)).help(refusal.1));
         }
-        let mut probes = (0..self.points.len())
-            .rev()
-            .step_by(self.points.len().div_ceil(PROBES))
-            .map(|point| self.load(point, self.seeds[0]));
-        let first = probes.next().expect("there is a point");
-        let sound = first.or_else(|problem| probes.find_map(Result::ok).ok_or(problem))?;
-        let town = sound.after(sound.changes().len()).town();
-        let duration =
-            if self.keys.iter().any(|key| key == "duration") { f64::MAX } else { town.seconds(sound.end()) };
-        self.sweep.observed.check([&town.measures.names, &AT_THE_END.map(String::from)], duration)?;
-        Ok(Pace::default().needs(&sound).max(Pace::default().needs(base)))
+        let points = self.points.len();
+        let probes = (0..points.min(PROBES)).map(|at| at * (points - 1) / (points.min(PROBES) - 1).max(1));
+        let (mut bytes, mut verdict) = (0, None);
+        for probe in probes.map(|point| self.load(point, self.seeds[0])) {
+            let fits = probe.and_then(|sound| {
+                bytes = bytes.max(Pace::default().needs(&sound));
+                let town = sound.after(sound.changes().len()).town();
+                self.sweep
+                    .observed
+                    .check([&town.measures.names, &AT_THE_END.map(String::from)], town.seconds(sound.end()))
+            });
+            verdict = if fits.is_ok() { Some(fits) } else { verdict.or(Some(fits)) };
+        }
+        verdict.unwrap_or(Ok(())).map(|()| bytes)
     }
 
     fn make(
@@ -283,7 +295,7 @@ impl Runs<'_> {
         let mut structure = Vec::new();
         if town.has_ties() {
             let found = Friendships::of(&ties(simulation.world())?, &town);
-            let assortativity = if town.compared_by().is_some() { found.assortativity } else { f64::NAN };
+            let assortativity = found.assortativity.unwrap_or(f64::NAN);
             structure.extend(AT_THE_END.map(String::from).into_iter().zip([
                 found.communities as f64,
                 found.modularity,
@@ -292,9 +304,10 @@ impl Runs<'_> {
             ]));
         }
         let reached = || all().filter(|figure| figure.0.ends_with(".reached"));
+        let leading = usize::from(figures.is_empty());
         figures.extend(
             reached()
-                .take(1)
+                .take(leading)
                 .chain(structure)
                 .chain(reached())
                 .chain([("sim_seconds".into(), last.seconds)])

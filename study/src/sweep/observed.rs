@@ -64,11 +64,7 @@ impl Observed {
     pub(super) fn score(&self, run: &Outcome) -> Option<f64> {
         let error = |(name, points): (&String, &Vec<[f64; 2]>)| {
             let value = |time: f64| {
-                if time.is_finite() {
-                    between(run.series.get(name)?, time)
-                } else {
-                    run.figures.get(name).copied()
-                }
+                if time.is_finite() { run.at(name, time) } else { run.figures.get(name).copied() }
             };
             let errors =
                 points.iter().map(|&[time, seen]| value(time).map(|value| (value - seen) * (value - seen)));
@@ -84,15 +80,6 @@ impl Observed {
             .filter(|_| !self.0.is_empty())
             .map(|sum| sum / self.0.len() as f64)
     }
-}
-
-/// A curve's value at a time, by a straight line between its samples. A run that has stopped keeps its last.
-fn between(curve: &[[f64; 2]], time: f64) -> Option<f64> {
-    let (before, after) = curve.split_at(curve.partition_point(|point| point[0] <= time));
-    Some(match (before.last(), after.first()) {
-        (Some(&[from, low]), Some(&[to, high])) => low + (high - low) * (time - from) / (to - from),
-        (one, other) => one.or(other)?[1],
-    })
 }
 
 /// By default the reach of its facts, and its own measures.
@@ -111,6 +98,17 @@ fn of_table(file: &DataFile) -> Result<Series, Problem> {
     let column =
         |names: &[&str]| headings.iter().position(|heading| names.contains(&heading.to_lowercase().as_str()));
     let (times, long) = (column(&TIME), column(&["measure"]).zip(column(&["value"])));
+    let is_stray = |&at: &usize| {
+        long.is_some_and(|(measure, value)| ![Some(measure), Some(value), times].contains(&Some(at)))
+    };
+    if let Some(at) = (0..headings.len()).filter(is_stray).find(|&at| !headings[at].is_empty()) {
+        let problem = Problem::new(format_args!("the column `{}` would play no part", headings[at]));
+        return Err(file.blame(
+            0,
+            Some(at),
+            problem.help("remove it; times go under `seconds`, as 90 or 1m30s"),
+        ));
+    }
     for row in 1..file.rows() {
         let cells = file.cells(row);
         let cell = |column: usize| cells.get(column).copied().unwrap_or_default();

@@ -4,6 +4,7 @@ use rand::RngExt;
 use townsfolk_runtime::{Gait, NpcId, Order, Tick};
 
 use super::{Condition, Pursuit};
+use crate::choice::first_best;
 use crate::npc::appraisal::is_cued;
 use crate::npc::conversation::Ending;
 use crate::npc::{Cx, Npc, Wait};
@@ -11,14 +12,9 @@ use crate::reasoning::phrase;
 use crate::rulebook::{Goal, Rule, Rulebook, Scope, State};
 use crate::{Belief, Happening, Reasoning, Weighed};
 
-/// The first of the best.
-fn best<T, W: PartialOrd>(options: impl Iterator<Item = (T, W)>) -> Option<(T, W)> {
-    options.reduce(|best, other| if other.1 > best.1 { other } else { best })
-}
-
 fn best_plan(goal: &Goal, scope: &Scope<'_>) -> Option<u8> {
     let possible = (0..=u8::MAX).zip(&goal.plans).filter(|(_, plan)| scope.holds(&plan.when));
-    best(possible.map(|(number, plan)| (number, scope.score(&plan.worth)))).map(|best| best.0)
+    first_best(possible.map(|(number, plan)| (number, scope.score(&plan.worth)))).map(|best| best.0)
 }
 
 fn weigh(name: &str, when: &Rule, worth: &Rule, scope: &Scope<'_>) -> Weighed {
@@ -91,7 +87,7 @@ impl Npc {
                     };
                     Some(((number, plan?), (goal.state, scope.score(&goal.worth), is_own)))
                 });
-            best(possible)
+            first_best(possible)
         };
         if chosen.is_none_or(|(_, (.., is_own))| !is_own) && (chosen.is_some() || own.is_some()) {
             self.explain_choice(&occasion, open(), chosen.map(|chosen| chosen.0), cx);

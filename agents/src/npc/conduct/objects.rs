@@ -35,12 +35,10 @@ impl Npc {
             (None, Doing::Use(offers)) => offers,
             _ => return None,
         };
+        // One that is untried comes first, and then one that was refused for the better reason.
         let hope = |keeper: u32| {
-            pursuit
-                .refusals
-                .iter()
-                .rfind(|one| one.0 == keeper)
-                .map_or((true, Taken::Busy), |one| (false, one.1))
+            let refusal = pursuit.refusals.iter().rfind(|one| one.0 == keeper).map(|one| one.1);
+            (refusal.is_none(), refusal)
         };
         let open = offers.iter().filter_map(|&(number, offer)| {
             let object = &objects[usize::from(number)];

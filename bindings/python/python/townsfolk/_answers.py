@@ -1,6 +1,7 @@
 """What the analyses give."""
 
 import json
+import warnings
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -20,8 +21,10 @@ class Answer(dict[str, Any]):
 
 
 class Communities(Answer):
-    """`count`, `modularity`, `null_modularity` and the rest, with who is in which as `members`."""
+    """`count`, `modularity`, `null_modularity` and the rest, with who is in which, at each moment, as `members`."""
 
     def __init__(self, reply: str, members: "pyarrow.Table") -> None:
         super().__init__(reply)
         self.members = members
+        for note in self["warnings"]:
+            warnings.warn(note, stacklevel=3)

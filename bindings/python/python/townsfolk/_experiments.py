@@ -23,13 +23,19 @@ class Range(NamedTuple):
     high: float
 
 
-class Sweep(Answer):
-    """`runs`, `failed`, `errors`, `points` and `best`, with the tables."""
-
+class _Reported(Answer):
     def __init__(self, reply: str, folder: Folder) -> None:
         super().__init__(reply)
         self._folder = folder
-        self.report: Path = folder.path / "report.html"
+
+    @property
+    def report(self) -> Path:
+        """The path of its report."""
+        return self._folder.kept() / "report.html"
+
+
+class Sweep(_Reported):
+    """`runs`, `failed`, `errors`, `points` and `best`, with the tables."""
 
     @property
     def results(self) -> "pyarrow.Table":
@@ -73,6 +79,19 @@ def _points(
     return {"rows": [list(columns), list(zip(*columns.values(), strict=True))]}
 
 
+def _observed(observed: Any, scratch: Folder) -> StrPath | None:
+    if isinstance(observed, Run):
+        return observed.folder
+    if observed is None or isinstance(observed, (str, os.PathLike)):
+        return observed
+    import pyarrow.csv
+
+    table = pyarrow.table(observed)
+    columns = [name for name in table.column_names if name != "__index_level_0__"]
+    pyarrow.csv.write_csv(table.select(columns), scratch.path / "observed.csv")
+    return scratch.path / "observed.csv"
+
+
 def sweep(
     scenario: Scenario = "town",
     *,
@@ -85,7 +104,7 @@ def sweep(
     duration: Time | None = None,
     npcs: int | None = None,
     set: Mapping[str, Any] | None = None,
-    observed: StrPath | Run | None = None,
+    observed: Any = None,
     score: Names = (),
     threads: int | None = None,
     out: StrPath | None = None,
@@ -95,35 +114,38 @@ def sweep(
     """Runs each point with `seeds` seeds, on all cores.
 
     The points are the grid of `vary`, or `samples` draws from it, or the rows of `table`: a file, a data frame, a
-    list of dicts, or an array whose columns are `keys`, as SALib gives. Each run is scored against `observed`, if
-    that is given. A sweep in `out` goes on where it stopped. `progress` is told the runs done, and in all.
+    list of dicts, or an array whose columns are `keys`, as SALib gives. Each run is scored against `observed`: a
+    run, a file or a data frame. A sweep in `out` goes on where it stopped. `progress` is told the runs done, and in all.
     """
-    folder = Folder(out)
+    if not hasattr(seeds, "__index__"):
+        raise _native.InputError("`seeds` is how many there are; give the first as `seed`")
+    folder, scratch = Folder(out), Folder(None)
     asked = {
         "setup": setup(scenario, seed, npcs, set),
         "duration": duration,
         "points": _points(vary, samples, table, keys),
         "seeds": seeds,
-        "observed": observed.folder if isinstance(observed, Run) else observed,
+        "observed": _observed(observed, scratch),
         "score": names(score),
         "folder": folder.path,
         "csv": csv,
         "threads": threads,
     }
     done = Sweep(_native.sweep(encode(asked), progress), folder)
+    for note in done["warnings"]:
+        warnings.warn(note, stacklevel=2)
     if done["failed"]:
         warnings.warn(f"{done['failed']} runs failed, and are in no mean: {done['errors']}", stacklevel=2)
     return done
 
 
-class Futures(Answer):
+class Futures(_Reported):
     """The `figures` in which two futures differ, with both runs and the report that compares them."""
 
     def __init__(self, reply: str, folder: Folder) -> None:
-        super().__init__(reply)
+        super().__init__(reply, folder)
         self.as_it_was: Run = opened(Folder("as-it-was", within=folder))
         self.what_if: Run = opened(Folder("what-if", within=folder))
-        self.report: Path = folder.path / "report.html"
 
 
 def what_if(

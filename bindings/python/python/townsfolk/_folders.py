@@ -29,8 +29,18 @@ class Folder:
         base = Path.cwd() if within is None else within.path
         self.path: Path = base / (tempfile.mkdtemp(prefix="townsfolk-") if out is None else out)
         self._within = within
-        if out is None:
-            weakref.finalize(self, _remove, self.path, os.getpid())
+        self._removal = weakref.finalize(self, _remove, self.path, os.getpid()) if out is None else None
+
+    def kept(self) -> Path:
+        """Its path, for a use that may outlast this object. It is then never removed."""
+        if self._removal is not None:
+            self._removal.detach()
+        if self._within is not None:
+            self._within.kept()
+        return self.path
+
+    def __reduce__(self) -> tuple[type["Folder"], tuple[Path]]:
+        return Folder, (self.kept(),)
 
     def tables(self) -> list[str]:
         parts = (path for path in self.path.glob("*.partial") if any(path.glob("*.parquet")))

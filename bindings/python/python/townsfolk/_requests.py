@@ -28,11 +28,15 @@ def encode(request: Any) -> str:
     return json.dumps(request, default=_plain, allow_nan=False)
 
 
+def _keys(set: Mapping[str, Any] | None) -> dict[str, Any]:
+    return {key: "" if value is None else value for key, value in (set or {}).items()}
+
+
 def setup(
     scenario: Scenario, seed: int | None, npcs: int | None, set: Mapping[str, Any] | None
 ) -> dict[str, Any]:
     flags = {"seed": None if seed is None else str(seed), "npcs": npcs}
-    keys = {**(set or {}), **{key: value for key, value in flags.items() if value is not None}}
+    keys = {**_keys(set), **{key: value for key, value in flags.items() if value is not None}}
     return {"keys" if isinstance(scenario, Mapping) else "path": scenario, "set": keys}
 
 
@@ -43,7 +47,7 @@ def names(given: Names) -> list[str]:
 def change(
     set: Mapping[str, Any] | None, remove: Names, plant: str | Mapping[str, Any] | None, to: Names
 ) -> dict[str, Any]:
-    event = {"text": plant} if isinstance(plant, str) else dict(plant or {})
+    event: dict[str, Any] = {"text": plant} if isinstance(plant, str) else dict(plant or {})
     if told := names(to):
         event["to"] = told
-    return {"set": set or {}, "remove": names(remove), "plant": event or None}
+    return {"set": _keys(set), "remove": names(remove), "plant": event or None}

@@ -1,6 +1,7 @@
 """A run that is over, and the questions that can be put to it."""
 
 import json
+import os
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
@@ -96,7 +97,7 @@ class Run:
     def report(self, file: StrPath | None = None, *, against: "Run | None" = None) -> Path:
         """Writes its report, or how it differs from another run, and gives the path."""
         name = "report.html" if against is None else "comparison.html"
-        path = self.folder / name if file is None else Path(file)
+        path = self._record.kept() / name if file is None else Path(file)
         if path.suffix.lower() not in (".html", ".htm"):
             raise _native.InputError(f"{path} has the wrong extension; end it in .html")
         self._ask("report", file=path, against=against and against.folder)
@@ -115,11 +116,33 @@ def open_run(folder: StrPath) -> Run:
     return opened(Folder(folder))
 
 
-def communities(graph: StrPath, *, resolution: float = 1.0, traits: StrPath | None = None) -> Communities:
-    """The communities of a graph's file: an edge list, CSV, GML or GraphML."""
-    return Communities(
-        *with_table(lambda file: _native.communities_of_graph(graph, resolution, traits, file))
-    )
+def _write_graph(graph: "networkx.Graph[Any]", file: Path) -> Path:
+    import networkx
+
+    def plain(attributes: Mapping[str, Any]) -> dict[str, str]:
+        return {key: str(value) for key, value in attributes.items() if value is not None}
+
+    copy = type(graph)()
+    copy.add_nodes_from((node, plain(attributes)) for node, attributes in graph.nodes(data=True))
+    copy.add_edges_from((one, other, plain(attributes)) for one, other, attributes in graph.edges(data=True))
+    networkx.write_graphml(copy, file)
+    return file
+
+
+def communities(
+    graph: "StrPath | networkx.Graph[Any]", *, resolution: float = 1.0, traits: StrPath | None = None
+) -> Communities:
+    """The communities of a NetworkX graph, or of a graph's file: an edge list, CSV, GML or GraphML."""
+
+    def find(members: Path) -> str:
+        file = (
+            graph
+            if isinstance(graph, (str, os.PathLike))
+            else _write_graph(graph, members.with_name("graph"))
+        )
+        return _native.communities_of_graph(file, resolution, traits, members)
+
+    return Communities(*with_table(find))
 
 
 def describe(

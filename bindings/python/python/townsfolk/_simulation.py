@@ -12,6 +12,7 @@ from ._run import Run
 
 if TYPE_CHECKING:
     import pyarrow
+    from typing_extensions import Self
 
 
 class Simulation:
@@ -64,7 +65,7 @@ class Simulation:
         for note in json.loads(self._native.state())["notes"]:
             warnings.warn(note, stacklevel=3)
 
-    def __enter__(self) -> "Simulation":
+    def __enter__(self) -> "Self":
         return self
 
     def __exit__(self, raised: type[BaseException] | None, *_: object) -> None:
