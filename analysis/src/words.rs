@@ -35,6 +35,11 @@ pub fn clock(seconds: f64) -> String {
     }
 }
 
+/// The same on an axis that reaches `end`, where all labels have hours if any has.
+pub(crate) fn clock_up_to(seconds: f64, end: f64) -> String {
+    if end >= 3600.0 && seconds < 3600.0 { format!("0:{:0>5}", clock(seconds)) } else { clock(seconds) }
+}
+
 /// A tick as a clock shows it.
 pub(crate) fn time(tick: Tick, town: &Town) -> String {
     clock(town.seconds(tick))

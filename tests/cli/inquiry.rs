@@ -214,6 +214,10 @@ fn tables_from_pandas_give_the_same_communities() {
     shell.write("traits", ",name,club\n0,a,1\n1,b,1\n2,c,1\n3,d,1\n4,w,2\n5,x,2\n6,y,2\n7,zed,2\n");
     let found = shell.json("communities graph --traits traits");
     assert!(found["traits"]["club"]["nmi"] == 1.0 && found["warnings"].to_string().contains("7 of the 8"));
+    shell.write("traits", "Club;Name\nred;a\nRed;b\n");
+    assert!(
+        shell.json("communities graph --traits traits")["warnings"].to_string().contains("`red` and `Red`")
+    );
     // Only a and b are friends both ways.
     shell.write("ties", "npc,toward,level\na,b,40\nb,a,30\nb,c,50\nc,d,50\nd,c,-5\n");
     assert_eq!(shell.json("communities ties")["edges"], 1);

@@ -246,3 +246,12 @@ fn a_table_is_merged_an_empty_value_removes_a_key_and_any_model_can_be_chosen() 
     shell.write("s.toml", "space.contacts = 'trace'\nspread.model = 'sir'");
     assert!(shell.run("check s.toml").2.contains("lasts"));
 }
+
+#[test]
+fn a_spreadsheets_capitals_are_read_and_its_errors_are_no_comments() {
+    let shell = Shell::new();
+    shell.write("points", "Spread.Chance\n0.25\n#DIV/0!\n");
+    shell.write("seen", "Attack_Rate\n0.5\n");
+    let found = shell.json(&format!("{SIR} --table points --observed seen --seeds 1 --out o"));
+    assert_eq!([&found["runs"], &found["failed"], &found["best"]], [2, 1, 0]);
+}

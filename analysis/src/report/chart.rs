@@ -3,7 +3,7 @@
 use maud::{Markup, Render, html};
 
 use super::page::class;
-use crate::words::{clock, figure};
+use crate::words::{clock_up_to, figure};
 
 const SIZE: [f64; 2] = [520.0, 270.0];
 /// The left and right edges of the plot, and its bottom and top.
@@ -123,7 +123,10 @@ impl Render for Chart<'_> {
         let (title, across): (&str, Vec<(f64, String)>) = match &self.axis {
             Axis::Time => (
                 "simulated time",
-                ticks(ranges[0], true).into_iter().map(|tick| (tick, clock(tick))).collect(),
+                ticks(ranges[0], true)
+                    .into_iter()
+                    .map(|tick| (tick, clock_up_to(tick, ranges[0][1])))
+                    .collect(),
             ),
             Axis::Number(title) => (title, labelled(ticks(ranges[0], false))),
             Axis::Names(title, names) => (

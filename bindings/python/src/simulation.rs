@@ -1,8 +1,8 @@
 //! A simulation that Python steps.
 
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
 
+use parking_lot::{Mutex, MutexGuard};
 use pyo3::prelude::*;
 use serde::Deserialize;
 use serde_json::json;
@@ -39,7 +39,11 @@ impl Simulation {
         work: impl FnOnce(&mut study::Simulation) -> Result<T, Error> + Send,
     ) -> PyResult<T> {
         py.detach(|| {
-            work(self.0.lock().unwrap_or_else(PoisonError::into_inner).as_mut().ok_or_else(finished)?)
+            let mut held = self.0.lock();
+            let done = work(held.as_mut().ok_or_else(finished)?);
+            // Else a long step would take the lock straight back, and no other thread could look.
+            MutexGuard::unlock_fair(held);
+            done
         })
         .map_err(raise)
     }
@@ -138,7 +142,7 @@ impl Simulation {
     }
 
     fn finish(&self, py: Python<'_>, is_interrupted: bool) -> PyResult<String> {
-        let taken = py.detach(|| self.0.lock().unwrap_or_else(PoisonError::into_inner).take());
+        let taken = py.detach(|| self.0.lock().take());
         wait_for(py, move || {
             answer(&taken.ok_or_else(finished)?.finish(is_interrupted, |_, _| Ok(()))?.summary)
         })

@@ -104,14 +104,14 @@ def test_bad_input_is_a_value_error_that_names_the_fix():
 def test_a_temporary_record_goes_with_its_run_and_nothing_is_left_behind():
     run = townsfolk.run("lumberjack")
     folder = run.folder
-    assert run.report().exists()
+    assert run.table("npcs").num_rows == 3
     del run
     gc.collect()
     assert not folder.exists() and not os.listdir()
 
 
 def test_another_thread_runs_while_a_world_steps():
-    simulation = townsfolk.Simulation(npcs=200, record=False)
+    simulation = townsfolk.Simulation(npcs=1000, record=False)
     stepping = threading.Thread(target=simulation.step, args=("10m",))
     stepping.start()
     moments = set()
@@ -122,6 +122,10 @@ def test_another_thread_runs_while_a_world_steps():
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends a POSIX signal")
 def test_ctrl_c_stops_a_year_long_run_and_a_sweep_and_both_go_on():
+    signal.signal(
+        signal.SIGINT, signal.default_int_handler
+    )  # A shell's background job starts with it ignored.
+
     def interrupt(work):
         threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
         with pytest.raises(KeyboardInterrupt):

@@ -79,7 +79,7 @@ def test_pandas_polars_and_duckdb_read_every_table_whole_or_in_parts():
     simulation.step("1m")
     rows = len(simulation.table("tellings"))
     assert len(pandas.read_parquet("run/tellings.partial")) == rows > 0
-    assert duckdb.sql("select count(*) from 'run/tellings.partial/*.parquet'").fetchone() == (rows,)
+    assert duckdb.sql("select count(*) from 'run/tellings.partial/*.parquet'").fetchall() == [(rows,)]
     with pytest.warns(UserWarning, match="incomplete"):
         assert len(townsfolk.open_run("run").table("tellings")) == rows
     run = simulation.run()
@@ -91,7 +91,7 @@ def test_pandas_polars_and_duckdb_read_every_table_whole_or_in_parts():
     new = duckdb.sql(
         "select count(*) from 'run/tellings.parquet' where outcome = 'new' and speaker is not null"
     )
-    assert new.fetchone() == (run.summary["tellings"]["new"],)
+    assert new.fetchall() == [(run.summary["tellings"]["new"],)]
 
 
 def ndlib(model, graph, sources, steps, thresholds=None, seed=None, **parameters):
@@ -122,7 +122,7 @@ def test_the_threshold_model_takes_the_same_steps_as_ndlibs():
 
 
 def test_sir_has_the_mean_curve_of_ndlibs():
-    graph, sources, runs = networkx.barabasi_albert_graph(300, 3, seed=1), list(range(100, 110)), 150
+    graph, sources, runs = networkx.barabasi_albert_graph(300, 3, seed=1), list(range(100, 110)), 400
     scenario = on_a_graph(graph, model="sir", chance=0.08, recovery=0.25, sources=sources)
     series = (
         townsfolk.sweep(scenario, seeds=runs).series.to_pandas().query("measure == 'facts.rumor.reached'")

@@ -7,7 +7,7 @@ use toml::Value;
 use townsfolk_graphs::Graph;
 
 use super::graph::GraphFile;
-use super::table::{Row, Table, is_comment, usual_width};
+use super::table::{Row, Table, is_comment, key, usual_width};
 use super::trace::MISSING;
 use crate::Problem;
 use crate::keys::social::Standing;
@@ -169,28 +169,27 @@ impl NamedGraph {
             true => (friends(&file), Self::FRIENDS),
             false => (file.graph(), "edges"),
         };
-        let names = file.people.into_iter().map(|person| person.name).collect();
-        Ok(Self { names, traits, graph, edges, warnings: Vec::new() })
+        let names: Vec<String> = file.people.into_iter().map(|person| person.name).collect();
+        Ok(Self { warnings: near_twins(&names).into_iter().collect(), names, traits, graph, edges })
     }
 
     /// What the edges of a run's ties are.
     pub const FRIENDS: &'static str = "mutual friendships";
 
-    /// Adds traits from a table whose first column has the names. With no header they are `label`, `label2` and so on.
+    /// Adds traits from a table whose column `name`, or else whose first, has the names. With no header they are `label`, `label2` and so on.
     pub fn label(&mut self, path: &Path) -> Result<(), Problem> {
         let (file, nodes): (_, foldhash::HashMap<&str, usize>) =
             (DataFile::read(path)?, self.names.iter().map(String::as_str).zip(0..).collect());
-        // pandas and R write row numbers first, with no heading. An index of names is written so too.
-        let heading = file.rows[0].cell(1).to_lowercase();
-        let named =
-            |column: usize| file.rows.iter().filter(|row| nodes.contains_key(row.cell(column))).count();
-        let is_naming = || ["name", "node", "id", "npc"].contains(&heading.as_str()) || named(1) > named(0);
-        let first = usize::from(file.rows[0].cell(0).is_empty() && is_naming());
+        let is_naming = |&column: &usize| {
+            ["name", "node", "id", "npc"].contains(&key(file.rows[0].cell(column)).as_str())
+                && file.rows.iter().any(|row| nodes.contains_key(row.cell(column)))
+        };
+        let first = (0..file.rows[0].cells.len()).find(is_naming).unwrap_or(0);
         let node = |row: usize| nodes.get(file.rows[row].cell(first)).copied();
         let has_header = node(0).is_none() && file.rows[0].cell(first).parse::<f64>().is_err();
         let width = usual_width(file.rows.iter()).max(file.rows[0].cells.len());
         let found = (0..file.rows()).filter_map(node).collect::<foldhash::HashSet<_>>().len();
-        if width < first + 2 || found == 0 {
+        if width < 2 || found == 0 {
             let help = "give each row the name of a node, and then its traits";
             return Err(file.blame(0, None, Problem::new("this labels no node of the graph").help(help)));
         }
@@ -198,7 +197,10 @@ impl NamedGraph {
         let all = self.names.len();
         self.warnings
             .extend((found < all).then(|| format!("{} names only {found} of the {all} people", file.name)));
-        for column in first + 1..width {
+        // A column with no heading is the row number that pandas and R write.
+        for column in
+            (0..width).filter(|&at| at != first && !(has_header && file.rows[0].cell(at).is_empty()))
+        {
             let name = match (has_header, column) {
                 (true, _) => file.rows[0].cell(column).to_owned(),
                 (false, 1) => "label".into(),
@@ -210,10 +212,21 @@ impl NamedGraph {
                     .filter(|cell| !cell.is_empty() && !MISSING.contains(cell))
                     .map(str::to_owned);
             }
+            self.warnings.extend(near_twins(values.iter().flatten()));
             self.traits.insert(name, values);
         }
         Ok(())
     }
+}
+
+/// A warning of two texts that differ only in letter case or a full stop.
+fn near_twins<'a>(texts: impl IntoIterator<Item = &'a String>) -> Option<String> {
+    let mut seen = foldhash::HashMap::default();
+    texts.into_iter().find_map(|text| {
+        let other = *seen.entry(text.trim_end_matches('.').to_lowercase()).or_insert(text);
+        (other != text)
+            .then(|| format!("`{other}` and `{text}` count as two; if they are one, spell them alike"))
+    })
 }
 
 /// The pairs who are each at least a friend to the other, by the usual ranks. A list that has any pair both ways

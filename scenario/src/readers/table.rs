@@ -138,7 +138,9 @@ fn unquote<'a>(trimmed: &'a str, cell: &str) -> &'a str {
 }
 
 pub(super) fn is_comment(row: &Row) -> bool {
-    row.cell(0).starts_with(['#', '%'])
+    const ERRORS: [&str; 7] = ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"];
+    // A spreadsheet's error is a bad cell, and its row must not be dropped in silence.
+    row.cell(0).starts_with(['#', '%']) && !ERRORS.contains(&row.cell(0))
 }
 
 /// A heading as a key, without the mark of a comment.

@@ -15,7 +15,7 @@ fn seeded(name: &str, seed: u32, sets: &[&str]) -> townsfolk_scenario::Scenario 
 fn each_builtin_has_its_golden_digest_on_any_number_of_threads() {
     let golden = [
         "8f88f9b75fa6c5b4",
-        "1271f68e98468f92",
+        "661bc10785e78fb2",
         "e0ce7ce29f03ee6e",
         "2c2193da542572ec",
         "c3d21ec9c0fd0b7c",
@@ -26,7 +26,7 @@ fn each_builtin_has_its_golden_digest_on_any_number_of_threads() {
         "892abbb6db49af9a",
         "1e3309c592aad7fd",
         "6badf66cd588341c",
-        "4dd7f09f3bfb63b6",
+        "daaedc609f98b07a",
         "c31f5a9be6c83215",
         "fa24efd1e6c97a6d",
     ];

@@ -158,8 +158,17 @@ impl Design {
     ) -> Result<(Vec<String>, Vec<Vec<Value>>), Problem> {
         Ok(match self {
             Self::Table(keys, points) => {
-                let mut points = points.clone();
-                for (at, key) in keys.iter().enumerate() {
+                let (mut keys, mut points) = (keys.clone(), points.clone());
+                for (at, key) in keys.iter_mut().enumerate() {
+                    // A spreadsheet's header may be in capitals.
+                    let first = points.first().and_then(|point| point.get(at));
+                    if *key != key.to_lowercase()
+                        && first.is_some_and(|value| {
+                            !takes(key, value.clone()) && takes(&key.to_lowercase(), value.clone())
+                        })
+                    {
+                        *key = key.to_lowercase();
+                    }
                     let mut numbers = points.iter().filter_map(|point| point.get(at)?.as_float());
                     // Samplers draw fractions even for a key that takes only whole numbers.
                     if numbers.next().is_some_and(|one| {
@@ -173,7 +182,7 @@ impl Design {
                         }
                     }
                 }
-                (keys.clone(), points)
+                (keys, points)
             }
             Self::Grid(varied) => {
                 varied

@@ -82,11 +82,12 @@ impl Sweep {
     /// Makes every run that is not done yet, and writes the tables and the report. `go_on` is told the runs done
     /// and in all about ten times a second, and gives false to break the sweep off; there are then no results.
     pub fn run(
-        &self,
+        mut self,
         kinds: &Kinds,
         go_on: &mut dyn FnMut(u64, u64) -> bool,
     ) -> Result<Option<Results>, Error> {
         let base = self.load([], kinds)?;
+        self.observed.respell(base.town().measures.names.iter().map(String::as_str).chain(AT_THE_END));
         let first = base.town().seed();
         let (keys, points) =
             self.design.points(first, |key, value| self.load([Override::new(key, value)], kinds).is_ok())?;
@@ -97,7 +98,7 @@ impl Sweep {
                 .into());
         }
         let seeds = (first..).take(self.seeds).collect();
-        let runs = Runs { sweep: self, kinds, keys, points, seeds, is_broken_off: false.into() };
+        let runs = Runs { sweep: &self, kinds, keys, points, seeds, is_broken_off: false.into() };
         let largest = runs.check(&base)?;
 
         let points: Vec<Vec<serde_json::Value>> =

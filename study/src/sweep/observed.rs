@@ -42,6 +42,18 @@ impl Observed {
         Ok(Self(series))
     }
 
+    /// Gives each figure the letter case that it has among `known`.
+    pub(super) fn respell<'a>(&mut self, known: impl Iterator<Item = &'a str> + Clone) {
+        let respelt = |(name, points): (String, _)| {
+            let meant = known
+                .clone()
+                .find(|known| *known == name)
+                .or(known.clone().find(|known| known.eq_ignore_ascii_case(&name)));
+            (meant.map_or(name, str::to_owned), points)
+        };
+        self.0 = std::mem::take(&mut self.0).into_iter().map(respelt).collect();
+    }
+
     /// Refuses figures that runs do not have, and times that they do not reach.
     pub(super) fn check(&self, [series, ends]: [&[String]; 2], duration: f64) -> Result<(), Problem> {
         for (name, points) in &self.0 {
