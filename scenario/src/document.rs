@@ -14,6 +14,22 @@ use crate::Problem;
 use crate::include::{LISTS, Layer, Stack, blame_include, merge};
 use crate::problem::slip_for;
 
+/// The tables of a designer's rules.
+pub(crate) const RULES: [&str; 12] = [
+    "parameters",
+    "personality",
+    "status",
+    "network",
+    "relationship",
+    "item",
+    "deed",
+    "exchange",
+    "norm",
+    "trigger",
+    "goal",
+    "action",
+];
+
 /// The keys and indexes that lead to a value.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct KeyPath(pub Vec<String>);
@@ -173,28 +189,10 @@ impl Override {
 
 /// Whether the keys of this table are names of the user's own, which no schema can check.
 fn is_named_by_user(path: &KeyPath) -> bool {
-    const DECLARING: [&str; 15] = [
-        "measure",
-        "goal",
-        "action",
-        "cue",
-        "map",
-        "parameters",
-        "personality",
-        "status",
-        "network",
-        "relationship",
-        "item",
-        "deed",
-        "exchange",
-        "norm",
-        "trigger",
-    ];
+    let declares = |table: &str| RULES.contains(&table) || ["measure", "cue", "map"].contains(&table);
     match &path.0[..] {
-        [table] => DECLARING.contains(&table.as_str()),
-        [table, _, terms] => {
-            DECLARING.contains(&table.as_str()) && ["desire", "response", "when"].contains(&terms.as_str())
-        }
+        [table] => declares(table),
+        [table, _, terms] => declares(table) && ["desire", "response", "when"].contains(&terms.as_str()),
         _ => false,
     }
 }

@@ -5,6 +5,7 @@ use std::fmt::{self, Formatter};
 use toml::{Table, Value};
 use townsfolk_runtime::Network;
 
+use crate::document::RULES;
 use crate::keys::baselines::Model;
 use crate::kinds::{NPC, SPREADER};
 use crate::society::Mechanism;
@@ -23,21 +24,6 @@ const OF_NPCS: [&str; 11] = [
     "hearsay",
     "senses",
     "goals",
-];
-/// The tables of a designer's rules.
-const RULES: [&str; 12] = [
-    "parameters",
-    "personality",
-    "status",
-    "network",
-    "relationship",
-    "item",
-    "deed",
-    "exchange",
-    "norm",
-    "trigger",
-    "goal",
-    "action",
 ];
 
 /// Users' text as Markdown's code, in which nothing is markup, on one line of a table.

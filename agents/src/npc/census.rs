@@ -42,9 +42,14 @@ impl Npc {
     /// Each of the scenario's events that it believes, once however many recurrences of it, and whether it
     /// would still tell it. The dead believe nothing.
     pub fn events(&self, rules: &Rules, now: Tick) -> impl Iterator<Item = (u32, bool)> + use<> {
-        let believed = self.memory.believed().filter(|_| self.condition() != super::Condition::Dead);
-        let events = believed.filter_map(|b| Some((b.fact.story.event()?, b.is_alive(now, rules.fading))));
-        let mut events: smallvec::SmallVec<[(u32, bool); 32]> = events.collect();
+        let mut events = smallvec::SmallVec::<[(u32, bool); 32]>::new();
+        if self.condition() != super::Condition::Dead {
+            for belief in self.memory.believed() {
+                if let Some(event) = belief.fact.story.event() {
+                    events.push((event, belief.is_alive(now, rules.fading)));
+                }
+            }
+        }
         events.sort_unstable_by_key(|&(event, is_alive)| (event, !is_alive));
         events.dedup_by_key(|event| event.0);
         events.into_iter()

@@ -128,9 +128,10 @@ pub(super) fn friends(found: &Communities, colour: impl Fn(u32) -> String) -> (M
         .map(|&who| Some(numbers.insert_full(found.partition.communities[who as usize]).0 as u32))
         .collect();
     let partition = Partition { communities, sizes: vec![0; numbers.len()], modularity: 0.0 };
-    // Names are wider than they are high.
+    // Names need room.
     let (is_small, spots) = (people.len() <= NAMED, lay_out(&graph, &partition).into_iter().flatten());
-    let spots: Vec<[f32; 2]> = spots.map(|[x, y]| [if is_small { 1.9 * x } else { x }, y]).collect();
+    let spots: Vec<[f32; 2]> =
+        spots.map(|[x, y]| if is_small { [1.9 * x, 1.9 * y] } else { [x, y] }).collect();
     let bound = |axis: usize, pick: fn(f32, f32) -> f32| {
         spots.iter().map(|spot| spot[axis]).reduce(pick).unwrap_or(0.0)
     };
@@ -155,7 +156,7 @@ pub(super) fn friends(found: &Communities, colour: impl Fn(u32) -> String) -> (M
             @for (&who, [x, y]) in people.iter().zip(&spots) {
                 @let name = &found.named.names[who as usize];
                 circle cx=(format!("{x:.1}")) cy=(format!("{y:.1}")) r=(if is_small { ".4" } else { ".8" }) fill=(colour(who)) { title { (name) } }
-                @if is_small { text x=(x) y=(y + 0.95) text-anchor="middle" style="font-size:.5px" { (name.chars().take(16).collect::<String>()) } }
+                @if is_small { text x=(x) y=(y + 1.1) text-anchor="middle" style="font-size:.7px" { (name.chars().take(16).collect::<String>()) } }
             }
         }
     };

@@ -11,7 +11,7 @@ mod sweep;
 use maud::{Markup, html};
 use townsfolk_scenario::Problem;
 
-use self::chart::{Chart, Line};
+use self::chart::{Chart, Line, Style};
 pub use self::futures::{Contrast, Difference};
 use self::page::{card, figures, hue, page, section};
 pub use self::sweep::of_sweep;
@@ -43,7 +43,14 @@ impl Run<'_> {
             .into_iter()
             .enumerate()
             .filter_map(|(at, (figure, label))| Some(Line::new(label, at, self.series.get(&figure)?)));
-        let lines: Vec<Line> = found.filter(|line| line.points.iter().any(|point| point[1] != 0.0)).collect();
+        let mut lines: Vec<Line> =
+            found.filter(|line| line.points.iter().any(|point| point[1] != 0.0)).collect();
+        for at in 1..lines.len() {
+            // It would hide the one beneath it.
+            if lines[..at].iter().any(|under| under.points == lines[at].points) {
+                lines[at].style = Style::Dashed;
+            }
+        }
         (!lines.is_empty()).then(|| Chart { lines, marks: &self.folder.manifest.changes, ..Chart::default() })
     }
 

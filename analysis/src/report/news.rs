@@ -205,7 +205,7 @@ impl Run<'_> {
         let (depth, mut note) =
             (cascade.nodes.iter().map(|node| node.depth).max().unwrap_or(0), String::new());
         note += &format!(
-            "“{}” reached {}, up to {depth} tellings from a witness. ",
+            "“{}” reached {}, at a depth of up to {depth}. ",
             self.cascades.text(cascade.root),
             count(cascade.reached())
         );

@@ -72,6 +72,9 @@ impl Parts {
             .set_max_row_group_row_count(Some(GROUP))
             .set_statistics_enabled(EnabledStatistics::None)
             .set_column_statistics_enabled("seconds".into(), EnabledStatistics::Chunk)
+            // Few of these values repeat, so a dictionary would only cost time.
+            .set_column_dictionary_enabled("conversation".into(), false)
+            .set_column_dictionary_enabled("level".into(), false)
             .set_offset_index_disabled(true);
         ArrowWriter::try_new(
             File::create(self.folder.join(OPEN))?,
