@@ -20,6 +20,7 @@ mod cli;
 
 pub use cli::main;
 pub use {townsfolk_agents as agents, townsfolk_analysis as analysis, townsfolk_graphs as graphs};
+pub use {townsfolk_game as game, townsfolk_server as server};
 pub use {townsfolk_runtime as runtime, townsfolk_scenario as scenario, townsfolk_study as study};
 
 /// What a kind of agent is written with.

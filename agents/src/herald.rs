@@ -1,4 +1,5 @@
-//! The herald: a bodiless agent that owns one event of a scenario and makes it happen.
+//! Bodiless agents that each own one event and make it happen: a herald one of the scenario's, and an envoy one
+//! that a game has raised.
 
 use std::sync::Arc;
 
@@ -8,7 +9,7 @@ use townsfolk_runtime::{
     Agent, Area, Cell, Contact, Context, Filter, Input, KindId, Map, NpcId, Point, Serial, Tick,
 };
 
-use crate::{Deed, Fact, Keeping, Letter, Origin, Rank, Scene, Story, Tags, looks};
+use crate::{Fact, Keeping, Letter, Origin, Rank, Renaming, Scene, Story, Tags, looks};
 
 /// Witnesses choose among this many guardians, the nearest to the event. If each witness searched
 /// for itself, an alarm in a crowd would cost the square of the crowd.
@@ -17,7 +18,7 @@ const GUARDIANS: u32 = 16;
 const PULSE: f64 = 0.5;
 
 /// Something that a scenario makes happen.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Event {
     /// When it first happens.
     pub time: Tick,
@@ -37,8 +38,8 @@ pub struct Event {
     pub secrecy: Option<Rank>,
     /// How it is remembered.
     pub keeping: Keeping,
-    /// Who did what to whom, if it is a deed.
-    pub deed: Option<Deed>,
+    /// What its facts say.
+    pub story: Story,
     /// Whether it is true. Those who are named as learning of a lie are its liars.
     pub origin: Origin,
     /// Who learns of it.
@@ -46,7 +47,7 @@ pub struct Event {
 }
 
 /// Who learns of an event at first hand.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Reach {
     /// Those who see it.
     Witnesses {
@@ -78,18 +79,12 @@ pub enum Reach {
     },
     /// These NPCs, wherever they are.
     Named(Vec<NpcId>),
-    /// One NPC at random.
-    Anyone,
+    /// One at random of the first so many agents of a kind.
+    Anyone(KindId, u32),
 }
 
-/// The rules of the heralds.
-#[derive(Debug)]
-pub struct Programme {
-    /// The events; herald `n` owns event `n`.
-    pub events: Vec<Event>,
-    /// The kind of the NPCs, and how many the world began with.
-    pub audience: (KindId, u32),
-}
+/// The rules of the heralds: herald `n` owns event `n`.
+pub type Programme = Vec<Event>;
 
 /// A fact that is in view, or a trap that is set.
 #[derive(Debug, Serialize, Deserialize)]
@@ -98,10 +93,9 @@ struct Standing {
     until: Tick,
 }
 
-/// Owns one event, and leaves the world when that is over.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Herald {
-    event: u32,
+/// How far an event has got.
+#[derive(Debug, Default, Serialize, Deserialize)]
+struct Course {
     /// When it next happens, in ticks with their fraction; infinity for never.
     next: f64,
     standing: Vec<Standing>,
@@ -109,21 +103,90 @@ pub struct Herald {
     surveys: Vec<(Serial, Arc<Fact>)>,
 }
 
+/// Owns one event of the scenario, and leaves the world when that is over.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Herald {
+    event: u32,
+    course: Course,
+}
+
+/// Does the same for an event that it carries with it. It is a kind of its own so that it never takes the id
+/// of a herald whom a later change brings in.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Envoy {
+    event: Option<Event>,
+    course: Course,
+}
+
+/// Either of the two.
+trait Crier: Agent<Letter = Letter, Timer = ()> {}
+impl Crier for Herald {}
+impl Crier for Envoy {}
+
 impl Herald {
     /// The herald of event number `event`.
     pub fn new(event: u32, programme: &Programme) -> Self {
-        let next = f64::from(programme.events[event as usize].time.0);
-        Self { event, next, standing: Vec::new(), surveys: Vec::new() }
+        Self { event, course: Course::of(&programme[event as usize]) }
     }
 
-    fn happen(&mut self, event: &Event, cx: &mut Context<'_, Self>) {
+    /// Goes on at `now` from where the `old` herald of its event had got, if there was one and it had begun.
+    /// Otherwise its event happens at its own time, or at once if that is past.
+    pub fn inherit(&mut self, old: Option<(&Self, &Event)>, renaming: &mut Renaming<'_>, now: Tick) {
+        self.course.next = self.course.next.max(now.0.into());
+        if let Some((Self { course, .. }, _)) = old.filter(|(_, event)| event.time <= now) {
+            self.course = course.carried(renaming);
+        }
+    }
+}
+
+impl Envoy {
+    /// One that makes this happen.
+    pub fn new(event: Event) -> Self {
+        Self { course: Course::of(&event), event: Some(event) }
+    }
+
+    /// What goes on showing its event in a world whose content has been edited, if it still shows anything.
+    pub fn carried(&self, renaming: &mut Renaming<'_>) -> Option<Self> {
+        let (mut event, course) = (self.event.clone()?, self.course.carried(renaming));
+        if let Reach::Witnesses { touch, .. } = &mut event.reach {
+            *touch = None;
+        }
+        (!course.standing.is_empty()).then_some(Self { event: Some(event), course })
+    }
+}
+
+impl Course {
+    fn of(event: &Event) -> Self {
+        Self { next: event.time.0.into(), ..Self::default() }
+    }
+
+    fn carried(&self, renaming: &mut Renaming<'_>) -> Self {
+        let standing = |old: &Standing| Some(Standing { fact: renaming.fact(&old.fact)?, until: old.until });
+        Self {
+            next: self.next,
+            standing: self.standing.iter().filter_map(standing).collect(),
+            surveys: Vec::new(),
+        }
+    }
+
+    fn handle<A: Crier>(&mut self, event: &Event, input: Input<'_, A>, cx: &mut Context<'_, A>) {
+        match input {
+            Input::Start | Input::Timer(()) => self.proceed(event, cx),
+            Input::Survey { id, found } => self.answered(id, found, event, cx),
+            _ => {}
+        }
+        if self.next.is_infinite() && self.standing.is_empty() && self.surveys.is_empty() {
+            cx.leave();
+        }
+    }
+
+    fn happen(&mut self, event: &Event, cx: &mut Context<'_, impl Crier>) {
         let (place, lasts) = match event.reach {
             Reach::Witnesses { at, lasts, .. } => (Some(at.unwrap_or_else(|| anywhere(cx))), lasts),
             Reach::Trap { at, .. } => (Some(at), u32::MAX),
-            Reach::Named(_) | Reach::Anyone => (event.place, 0),
+            Reach::Named(_) | Reach::Anyone(..) => (event.place, 0),
         };
-        let (story, tags, time) =
-            (event.deed.map_or(Story::Event(self.event), Story::Deed), event.tags.clone(), cx.now());
+        let (story, tags, time) = (event.story.clone(), event.tags.clone(), cx.now());
         let Event { telling, subject, item, secrecy, keeping, origin, .. } = *event;
         let fact = Arc::new(Fact {
             id: cx.serial(),
@@ -145,7 +208,7 @@ impl Herald {
         }
     }
 
-    fn show(&mut self, fact: Arc<Fact>, event: &Event, cx: &mut Context<'_, Self>) {
+    fn show(&mut self, fact: Arc<Fact>, event: &Event, cx: &mut Context<'_, impl Crier>) {
         let around = |radius: f64, look| {
             Area::around(fact.place.unwrap_or_default(), radius).only(Filter::ANY.with(look))
         };
@@ -159,15 +222,20 @@ impl Herald {
             Reach::Witnesses { .. } => stage(fact, &[], event, cx),
             Reach::Trap { radius, .. } => self.surveys.push((cx.survey(around(radius, looks::NPC), 1), fact)),
             Reach::Named(ref ids) => ids.iter().for_each(|&id| cx.send(id, Letter::News(fact.clone()))),
-            Reach::Anyone => {
-                let (kind, count) = cx.rules().audience;
+            Reach::Anyone(kind, count) => {
                 let index = cx.rng().random_range(0..count.max(1));
                 cx.send(NpcId::new(kind, index), Letter::News(fact));
             }
         }
     }
 
-    fn answered(&mut self, survey: Serial, found: &[Contact], event: &Event, cx: &mut Context<'_, Self>) {
+    fn answered(
+        &mut self,
+        survey: Serial,
+        found: &[Contact],
+        event: &Event,
+        cx: &mut Context<'_, impl Crier>,
+    ) {
         let Some(at) = self.surveys.iter().position(|(id, _)| *id == survey) else { return };
         let (_, fact) = self.surveys.remove(at);
         if !matches!(event.reach, Reach::Trap { .. }) {
@@ -181,7 +249,7 @@ impl Herald {
         }
     }
 
-    fn proceed(&mut self, event: &Event, cx: &mut Context<'_, Self>) {
+    fn proceed(&mut self, event: &Event, cx: &mut Context<'_, impl Crier>) {
         let now = cx.now();
         while self.next < f64::from(now.0) + 1.0 {
             self.happen(event, cx);
@@ -201,7 +269,7 @@ impl Herald {
     }
 }
 
-fn anywhere(cx: &mut Context<'_, Herald>) -> Point {
+fn anywhere(cx: &mut Context<'_, impl Crier>) -> Point {
     let [x, y] = cx.space().size().map(|side| side * cx.rng().random::<f64>());
     let at = Point::new(x, y);
     let walled = cx.map().filter(|map| !map.is_open(at.cell()));
@@ -209,7 +277,7 @@ fn anywhere(cx: &mut Context<'_, Herald>) -> Point {
 }
 
 /// Shows a fact to whoever can sense it.
-fn stage(fact: Arc<Fact>, guardians: &[Contact], event: &Event, cx: &mut Context<'_, Herald>) {
+fn stage(fact: Arc<Fact>, guardians: &[Contact], event: &Event, cx: &mut Context<'_, impl Crier>) {
     let (
         &Reach::Witnesses { visible, clear, furthest, noise, smell: [first, last], touch, lasts, .. },
         Some(at),
@@ -230,14 +298,20 @@ impl Agent for Herald {
     type Rules = Programme;
 
     fn handle(&mut self, input: Input<'_, Self>, cx: &mut Context<'_, Self>) {
-        let event = &cx.rules().events[self.event as usize];
-        match input {
-            Input::Start | Input::Timer(()) => self.proceed(event, cx),
-            Input::Survey { id, found } => self.answered(id, found, event, cx),
-            _ => {}
-        }
-        if self.next.is_infinite() && self.standing.is_empty() && self.surveys.is_empty() {
-            cx.leave();
+        self.course.handle(&cx.rules()[self.event as usize], input, cx);
+    }
+}
+
+impl Agent for Envoy {
+    const KIND: &'static str = "envoy";
+    type Letter = Letter;
+    type Timer = ();
+    type Rules = ();
+
+    fn handle(&mut self, input: Input<'_, Self>, cx: &mut Context<'_, Self>) {
+        match &self.event {
+            Some(event) => self.course.handle(event, input, cx),
+            None => cx.leave(),
         }
     }
 }

@@ -30,6 +30,16 @@ impl Keeper {
         Self { object, users: Vec::new(), wear: 0, mended: Tick(0) }
     }
 
+    /// Takes over the wear of the same object in an older world.
+    pub fn inherit(&mut self, old: &Self) {
+        (self.wear, self.mended) = (old.wear, old.mended);
+    }
+
+    /// Whether its object is broken or used up.
+    pub fn is_broken(&self, now: Tick) -> bool {
+        now < self.mended && self.users.iter().all(|user| user.1 <= now)
+    }
+
     fn grant(&mut self, claim: Serial, now: Tick, book: &Rulebook) -> Result<Tick, Taken> {
         let object = &book.conduct.objects[usize::from(self.object)];
         self.users.retain(|user| user.1 > now);

@@ -23,7 +23,7 @@ use smallvec::SmallVec;
 use townsfolk_runtime::{NpcId, Point, Serial, Tick};
 
 use crate::rulebook::{Given, Overture};
-use crate::{Fact, Offer, PlaceId, Post, Scene, Stance, Wanted};
+use crate::{Bidding, Fact, Manner, Offer, PlaceId, Post, Scene, Stance, Wanted};
 
 /// A letter or signal for an NPC.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -40,6 +40,8 @@ pub enum Letter {
     Post(Box<Post>),
     /// A step in the carrying out of a plan.
     Deal(Box<Dealing>),
+    /// What a game asks of it.
+    Bidding(Box<Bidding>),
 }
 
 /// What passes between an NPC and the object or the person that its plan is about.
@@ -71,6 +73,8 @@ pub enum Dealing {
     },
     /// A signal that tells one NPC a fact, with no conversation.
     Word(NpcId, Tale),
+    /// A player is within earshot, and overhears whatever is told aloud in this turn.
+    Listen,
 }
 
 impl From<Dealing> for Letter {
@@ -154,6 +158,8 @@ pub enum Say {
     },
     /// The sender has left the conversation.
     Close,
+    /// The sender may take this many ticks longer, since a player or an outside mind is choosing.
+    Wait(u32),
 }
 
 /// What one side would talk about. It is empty if that side is not willing to speak.
@@ -195,6 +201,8 @@ pub struct Bid {
     pub listens: bool,
     /// Whether the responder should listen even if it is tired of listening.
     pub urgent: bool,
+    /// How it speaks, if it is a player. A player is heard however tired the responder is.
+    pub manner: Option<Manner>,
 }
 
 /// What a responder brings to a turn.

@@ -210,6 +210,18 @@ impl Memory {
         Kept { is_kept: true, short_was_full: false, long_was_full }
     }
 
+    /// Becomes what `carry` makes of the `old` memory's beliefs, and gives up its own.
+    pub(crate) fn inherit(
+        &mut self,
+        old: &Self,
+        mut carry: impl FnMut(&Belief) -> Option<Belief>,
+    ) -> Vec<Belief> {
+        let own = std::mem::replace(self, Self { latest: old.latest, ..Self::new(self.capacity) });
+        old.long_term().iter().filter_map(&mut carry).for_each(|belief| self.recall(belief, usize::MAX));
+        old.short_term().iter().filter_map(carry).for_each(|belief| self.recall(belief, 0));
+        own.beliefs
+    }
+
     /// Adds a belief from before the run, in long-term memory while that has room.
     pub(crate) fn recall(&mut self, belief: Belief, long_size: usize) {
         let (is_long, last) = (self.long_term().len() < long_size, self.beliefs.len());

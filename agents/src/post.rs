@@ -72,6 +72,10 @@ impl Mailbag {
         self.0.is_empty()
     }
 
+    pub fn is_sending(&self) -> bool {
+        self.0.iter().any(|entry| matches!(entry.duty, Duty::Send(..)))
+    }
+
     pub fn is_full(&self) -> bool {
         self.0.iter().filter(|entry| matches!(entry.duty, Duty::Send(..))).count() >= MOST
     }

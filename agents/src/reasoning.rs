@@ -1,8 +1,39 @@
 //! Why an NPC chose as it did, and why its ties moved. Only those in [`crate::Rules::explained`] record this.
 
+use std::sync::RwLock;
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use townsfolk_runtime::{NpcId, Point};
 
 use crate::Story;
+
+/// Those who record their reasons. Who they are can change while a world runs, and changes nothing else.
+#[derive(Debug, Default)]
+pub struct Explained {
+    /// A bit for each remainder of their indexes, so that nearly all others are passed over with no lock.
+    sieve: AtomicU64,
+    ids: RwLock<Vec<NpcId>>,
+}
+
+impl Explained {
+    /// Whether an NPC is one of them.
+    #[inline]
+    pub fn contains(&self, id: &NpcId) -> bool {
+        self.sieve.load(Ordering::Relaxed) >> (id.index() % 64) & 1 == 1
+            && self.ids.read().is_ok_and(|ids| ids.contains(id))
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.sieve.load(Ordering::Relaxed) == 0
+    }
+
+    /// Makes them these.
+    pub fn set(&self, ids: Vec<NpcId>) {
+        self.sieve.store(ids.iter().fold(0, |sieve, id| sieve | 1 << (id.index() % 64)), Ordering::Relaxed);
+        self.ids.write().into_iter().zip([ids]).for_each(|(mut own, ids)| *own = ids);
+    }
+}
 
 /// A part of a phrase. Names and texts are found only for a reader.
 #[derive(Clone, Debug, PartialEq)]
@@ -11,6 +42,8 @@ pub enum Word {
     Text(String),
     Person(NpcId),
     Story(Story),
+    /// The name of a story, in place of its text.
+    Name(Story),
     Place(Point),
 }
 
@@ -101,6 +134,10 @@ pub enum Occasion {
     Action,
     /// A trigger that goes by time, a talk or a change in the NPC.
     Trigger,
+    /// A player has spoken aggressively, or has broken into its conversation.
+    Rudeness,
+    /// A game has said so.
+    Bidding,
 }
 
 /// A change in a tie. The agent that records it holds the tie.

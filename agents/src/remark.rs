@@ -68,4 +68,6 @@ pub struct Remark {
     pub place: Option<Point>,
     /// Those in it whom the speaker knows only by their nicknames.
     pub strangers: Vec<NpcId>,
+    /// Whether it is about a secret, and so for its listener alone.
+    pub is_whispered: bool,
 }

@@ -8,7 +8,9 @@ use townsfolk_runtime::{Clock, NpcId, Point, Space, Tick};
 
 use crate::fact::FactPool;
 use crate::rulebook::Rulebook;
-use crate::{Atlas, Counters, Fading, Hangouts, LongTerm, Observation, Senses, TieRules, TopicRules};
+use crate::{
+    Atlas, Counters, Explained, Fading, Hangouts, LongTerm, Observation, Senses, TieRules, TopicRules,
+};
 
 /// The rules of every NPC in a world.
 #[derive(Debug)]
@@ -45,7 +47,7 @@ pub struct Rules {
     /// The scenario's own rules.
     pub book: Arc<Rulebook>,
     /// Those who record the [reasons](crate::Reasoning) for their choices. That changes nothing else.
-    pub explained: Vec<NpcId>,
+    pub explained: Arc<Explained>,
     pub(crate) pool: FactPool,
 }
 
@@ -62,6 +64,7 @@ impl Rules {
             turns: 1,
             chat: ticks(4),
             guests: 0,
+            rudeness: -10.0,
             weights: MoveWeights {
                 news: 1.0,
                 old_news: 1.0,
@@ -89,7 +92,7 @@ impl Rules {
             events: Vec::new(),
             hearsay: HearsayRules::PLAIN,
             book: Arc::default(),
-            explained: Vec::new(),
+            explained: Arc::default(),
             pool: FactPool::default(),
         }
     }
@@ -136,6 +139,8 @@ pub struct TalkRules {
     pub chat: u32,
     /// How many may join the two who began a conversation.
     pub guests: usize,
+    /// The change in a tie to a player who speaks aggressively. One who interrupts earns half of it.
+    pub rudeness: f32,
     /// How a turn is chosen.
     pub weights: MoveWeights,
 }

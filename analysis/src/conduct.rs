@@ -7,14 +7,15 @@ use townsfolk_scenario::Town;
 
 use crate::words::{printable, time};
 
-pub(crate) fn plan_of<'a>(progress: &Progress, town: &'a Town) -> Option<(&'a Goal, &'a Plan)> {
+/// The goal and the plan that a step belongs to.
+pub fn plan_of<'a>(progress: &Progress, town: &'a Town) -> Option<(&'a Goal, &'a Plan)> {
     let (goal, plan) = progress.plan?;
     let goal = town.rulebook().conduct.goals.get(usize::from(goal))?;
     Some((goal, goal.plans.get(usize::from(plan))?))
 }
 
 /// What happened in a word or two, and to what.
-pub(crate) fn describe(progress: &Progress, town: &Town) -> (&'static str, String) {
+pub fn describe(progress: &Progress, town: &Town) -> (&'static str, String) {
     let (conduct, plan) = (&town.rulebook().conduct, plan_of(progress, town));
     let object = |keeper: u32| conduct.object(keeper).name.clone();
     let aim = || plan.map(|(goal, _)| goal.name.clone()).unwrap_or_default();

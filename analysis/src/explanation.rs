@@ -11,12 +11,14 @@ use crate::words::{printable, time};
 /// A term under this would be shown as 0.
 const SLIGHT: f32 = 0.005;
 
-fn words(words: &[Word], town: &Town) -> String {
+/// A phrase with its names and texts found.
+pub fn phrase(words: &[Word], town: &Town) -> String {
     let word = |word: &Word| match word {
         Word::Text(text) => text.clone(),
         Word::Person(person) => town.roster.name(*person).to_string(),
         Word::Story(story @ Story::Topic(_)) => town.story_text(story).into_owned(),
         Word::Story(story) => format!("\"{}\"", town.story_text(story)),
+        Word::Name(story) => town.story_name(story).into_owned(),
         Word::Place(place) => town.place_name(*place),
     };
     printable(&words.iter().map(word).collect::<String>())
@@ -25,12 +27,12 @@ fn words(words: &[Word], town: &Town) -> String {
 /// A choice with its options from the best to the worst, each with its terms. The one taken has an arrow.
 pub fn explanation(Row { tick, agent, value: reasoning }: &Row<Reasoning>, town: &Town) -> String {
     let (when, who) = (time(*tick, town), town.roster.name(*agent));
-    let mut text = format!("{when:>8}  {who} decides {}\n", words(&reasoning.question, town));
+    let mut text = format!("{when:>8}  {who} decides {}\n", phrase(&reasoning.question, town));
     let mut options: Vec<_> = reasoning.options.iter().collect();
     let rank = |score: &Result<f32, String>| *score.as_ref().unwrap_or(&f32::MIN);
     options.sort_by(|a, b| rank(&b.score).total_cmp(&rank(&a.score)));
     for option in options {
-        let (mark, what) = (if option.is_chosen { '→' } else { ' ' }, words(&option.what, town));
+        let (mark, what) = (if option.is_chosen { '→' } else { ' ' }, phrase(&option.what, town));
         // Writing to a string cannot fail.
         let _ = match &option.score {
             Ok(score) => writeln!(text, "        {mark} {score:>8.2}  {what}"),
@@ -56,6 +58,8 @@ pub fn occasion(why: &Occasion, town: &Town) -> String {
             format!("{} introduces them", town.roster.name(*speaker))
         }
         Occasion::Mention { speaker, .. } => format!("{} speaks of them", town.roster.name(*speaker)),
+        Occasion::Rudeness => "they speak rudely".into(),
+        Occasion::Bidding => "the game says so".into(),
         Occasion::Exchange(story) => town.story_text(story).into_owned(),
         Occasion::News(story) => format!("it learns: \"{}\"", town.story_text(story)),
         Occasion::Action => "an action has that effect".into(),

@@ -28,8 +28,8 @@ pub use cascades::{Account, Branch, Cascades, Detail, Figures, Hop, Overview, Pr
 pub use chronicle::{Chronicle, sentence};
 pub use communities::{Broker, Communities, Moment};
 pub use comparison::{Cohort, Comparison};
-pub use conduct::doing;
-pub use explanation::{explanation, occasion, shift};
+pub use conduct::{describe, doing, plan_of};
+pub use explanation::{explanation, occasion, phrase, shift};
 pub use files::{RecordError, write_json, write_text};
 pub use folder::{Folder, Series};
 pub use friendships::Friendships;

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::Serialize;
 use townsfolk_agents::{Belief, Npc, Reading, Rules, Spreader};
 use townsfolk_runtime::{Agent, Error, NpcId, Tick, World};
 use townsfolk_scenario::Town;
 
 /// A belief.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Remembered {
     /// The name of its event or its deed.
     pub fact: String,
@@ -27,8 +28,23 @@ pub struct Remembered {
     pub freshness: f32,
 }
 
+impl Remembered {
+    /// A belief of the NPC `holder`.
+    pub fn of(holder: NpcId, belief: &Belief, rules: &Rules, now: Tick, town: &Town) -> Self {
+        Self {
+            fact: town.story_name(&belief.fact.story).into(),
+            fact_id: belief.fact.id.to_string(),
+            text: town.story_text(&belief.fact.story).into(),
+            credence: format!("{:?}", belief.credence).to_lowercase(),
+            source: (belief.source != holder).then(|| town.roster.name(belief.source).to_string()),
+            hops: belief.hops,
+            freshness: belief.freshness(now, rules.fading),
+        }
+    }
+}
+
 /// A tie.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Tied {
     /// From -100 to 100.
     pub level: f32,
@@ -37,7 +53,7 @@ pub struct Tied {
 }
 
 /// A row of the table `bonds`.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[expect(missing_docs, reason = "they are the columns of that table")]
 pub struct Regard {
     pub bond: String,
@@ -48,7 +64,7 @@ pub struct Regard {
 }
 
 /// An agent as it is now. What its kind does not have is empty.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 pub struct Portrait {
     /// Its name.
     pub name: String,
@@ -80,15 +96,7 @@ fn of_npc(id: NpcId, npc: &Npc, rules: &Rules, now: Tick, town: &Town) -> Portra
     let (book, name) = (&*rules.book, |id: NpcId| town.roster.name(id).to_string());
     let (topics, news): (Vec<&Belief>, _) =
         npc.memory().beliefs().iter().partition(|one| one.stance().is_some());
-    let belief = |belief: &Belief| Remembered {
-        fact: town.story_name(&belief.fact.story).into(),
-        fact_id: belief.fact.id.to_string(),
-        text: town.story_text(&belief.fact.story).into(),
-        credence: format!("{:?}", belief.credence).to_lowercase(),
-        source: (belief.source != id).then(|| name(belief.source)),
-        hops: belief.hops,
-        freshness: belief.freshness(now, rules.fading),
-    };
+    let belief = |belief: &Belief| Remembered::of(id, belief, rules, now, town);
     let opinion =
         |belief: &Belief| Some((town.story_name(&belief.fact.story).into_owned(), belief.stance()?.likes));
     let regard = |reading: Reading<'_>| Regard {
@@ -132,10 +140,7 @@ fn read<A: Agent>(
     id: NpcId,
     read: impl Fn(&A, &A::Rules) -> Portrait + Send + Sync + 'static,
 ) -> Result<Option<Portrait>, Error> {
-    let found = world.inspect(id.index()..=id.index(), move |found, agent, rules| {
-        (found == id).then(|| read(agent, rules))
-    })?;
-    Ok(found.into_iter().next().map(|one| one.1))
+    Ok(world.visit([id], move |_, agent, rules| Some(read(agent, rules)))?.pop().map(|one| one.1))
 }
 
 impl Portrait {

@@ -64,14 +64,23 @@ impl StoredKind {
 pub struct Checkpoint {
     path: PathBuf,
     pub(crate) header: Header,
-    frames: BufReader<zstd::Decoder<'static, BufReader<Take<File>>>>,
+    frames: Box<dyn BufRead + Send>,
 }
 
 impl Checkpoint {
     /// Opens and verifies a checkpoint.
     pub fn open(path: &Path) -> Result<Self, Error> {
+        Self::read(path, File::open(path))
+    }
+
+    /// Verifies what [`crate::World::to_bytes`] has given. Errors call it `name`.
+    pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Result<Self, Error> {
+        Self::read(name.as_ref(), Ok(io::Cursor::new(bytes)))
+    }
+
+    fn read(path: &Path, from: io::Result<impl Read + Seek + Send + 'static>) -> Result<Self, Error> {
         let open = || -> io::Result<Self> {
-            let mut frames = BufReader::new(zstd::Decoder::new(verify(File::open(path)?)?)?);
+            let mut frames = Box::new(BufReader::new(zstd::Decoder::new(verify(from?)?)?));
             let header = read_frame(&mut frames)?.ok_or(io::ErrorKind::UnexpectedEof)?;
             Ok(Self { path: path.to_owned(), header, frames })
         };
@@ -127,7 +136,9 @@ impl Checkpoint {
 }
 
 /// Checks the preamble and the checksum, and returns the bytes between them.
-fn verify(mut file: File) -> io::Result<Take<File>> {
+fn verify<R: Read + Seek>(mut file: R) -> io::Result<Take<R>> {
+    let length = file.seek(io::SeekFrom::End(0))?;
+    file.rewind()?;
     let mut preamble = Vec::new();
     (&mut file).take(PREAMBLE).read_to_end(&mut preamble)?;
     if preamble.is_empty() || !preamble.iter().zip(MAGIC).all(|(a, b)| a == b) {
@@ -135,7 +146,7 @@ fn verify(mut file: File) -> io::Result<Take<File>> {
     }
     let damaged =
         || io::Error::other("this checkpoint is cut short or damaged; use another copy, or an earlier one");
-    let body = file.metadata()?.len().checked_sub(PREAMBLE + CHECKSUM).ok_or_else(damaged)?;
+    let body = length.checked_sub(PREAMBLE + CHECKSUM).ok_or_else(damaged)?;
     let mut hasher = Summed::new(io::sink());
     hasher.write_all(&preamble)?;
     io::copy(&mut (&mut file).take(body), &mut hasher)?;
@@ -171,28 +182,32 @@ fn read_frame<T: DeserializeOwned>(from: &mut impl BufRead) -> io::Result<Option
 }
 
 /// Writes beside `path` and then renames, so that a failure or a kill leaves the old file.
+pub(crate) fn replace(path: &Path, write: impl FnOnce(&mut File) -> Result<(), Error>) -> Result<(), Error> {
+    let failed = |source: io::Error| Error::Save { path: path.to_owned(), source };
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let file = tempfile::Builder::new().prefix(".checkpoint").make_in(folder, |path| File::create_new(path));
+    let mut file = file.map_err(failed)?;
+    write(file.as_file_mut())?;
+    file.as_file().sync_all().map_err(failed)?;
+    file.persist(path).map(drop).map_err(|error| failed(error.error))
+}
+
+/// Errors speak of `path`.
 pub(crate) fn write(
-    path: &Path,
+    (out, path): (&mut dyn Write, &Path),
     header: &Header,
     slices: impl Iterator<Item = Result<Vec<Piece>, Error>>,
 ) -> Result<(), Error> {
     let failed = |source: io::Error| Error::Save { path: path.to_owned(), source };
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let file = tempfile::Builder::new().prefix(".checkpoint").make_in(folder, |path| File::create_new(path));
-    let mut out = Summed::new(file.map_err(failed)?);
+    let mut out = Summed::new(out);
     out.write_all(&[MAGIC, &FORMAT.to_le_bytes()].concat()).map_err(failed)?;
     let mut frames = zstd::Encoder::new(out, 1).map_err(failed)?;
     write_frame(&mut frames, header).map_err(failed)?;
     for slice in slices {
         write_frame(&mut frames, &slice?).map_err(failed)?;
     }
-    let finish = || -> io::Result<()> {
-        let Summed { mut inner, sum } = frames.finish()?;
-        inner.write_all(&sum.digest().to_le_bytes())?;
-        inner.as_file().sync_all()?;
-        inner.persist(path).map(drop).map_err(|error| error.error)
-    };
-    finish().map_err(failed)
+    let Summed { inner, sum } = frames.finish().map_err(failed)?;
+    inner.write_all(&sum.digest().to_le_bytes()).map_err(failed)
 }
 
 fn write_frame(to: &mut impl Write, value: &impl Serialize) -> io::Result<()> {

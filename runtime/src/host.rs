@@ -5,10 +5,10 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crate::agent::read;
+use crate::intrusion::Intrusion;
 use crate::outbox::Harvest;
 use crate::piece::{Piece, Sieve};
-use crate::{Agent, Error, Input, KindId, NpcId, Point, Tally, Tick};
+use crate::{Body, Error, KindId, NpcId, Point, Pose, Tally, Tick};
 
 /// How a world's agents are run.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,12 +44,13 @@ pub(crate) struct Numbering(pub Vec<u32>);
 
 impl Numbering {
     pub fn next(&mut self, kind: KindId) -> Result<NpcId, Error> {
+        Ok(NpcId::new(kind, self.take(kind, 1)?.start))
+    }
+
+    pub fn take(&mut self, kind: KindId, count: u32) -> Result<Range<u32>, Error> {
         let next = &mut self.0[kind.index()];
-        if *next >= NpcId::LIMIT {
-            return Err(Error::OutOfIds);
-        }
-        *next += 1;
-        Ok(NpcId::new(kind, *next - 1))
+        let end = next.checked_add(count).filter(|&end| end <= NpcId::LIMIT).ok_or(Error::OutOfIds)?;
+        Ok(std::mem::replace(next, end)..end)
     }
 }
 
@@ -60,22 +61,6 @@ pub(crate) struct Census {
     pub in_flight: u64,
 }
 
-/// What is done to an agent from outside, between two ticks.
-#[derive(Clone)]
-pub(crate) enum Intrusion {
-    Removal,
-    Letter(Arc<dyn Any + Send + Sync>),
-}
-
-impl Intrusion {
-    pub fn input<A: Agent>(&self, id: NpcId) -> Option<Input<'static, A>> {
-        match self {
-            Self::Removal => Some(Input::Removed),
-            Self::Letter(letter) => Some(Input::Letter { from: id, letter: read::<A>(&**letter)? }),
-        }
-    }
-}
-
 /// Is shown the number of a thread, and an agent there with its rules.
 type Look = dyn Fn(usize, NpcId, &dyn Any, &dyn Any) + Send + Sync;
 
@@ -83,9 +68,19 @@ type Look = dyn Fn(usize, NpcId, &dyn Any, &dyn Any) + Send + Sync;
 #[derive(Clone)]
 pub(crate) struct Inspection {
     pub kind: KindId,
-    pub indexes: Range<u32>,
+    pub whom: Whom,
     pub look: Arc<Look>,
 }
+
+/// Some of the agents of a kind, by index.
+#[derive(Clone)]
+pub(crate) enum Whom {
+    Within(Range<u32>),
+    Listed(Arc<[u32]>),
+}
+
+/// Picks bodies by their ids and positions.
+pub(crate) type Wanted = Arc<dyn Fn(NpcId, Point) -> bool + Send + Sync>;
 
 pub(crate) trait Engine: Send {
     /// Makes and starts the first agents.
@@ -103,10 +98,13 @@ pub(crate) trait Engine: Send {
     fn census(&mut self, now: Tick) -> Result<Census, Error>;
     fn sift(&mut self, sieve: &mut Sieve) -> Result<(), Error>;
     fn inspect(&mut self, inspection: Inspection) -> Result<(), Error>;
-    fn positions(&mut self) -> Result<Vec<(NpcId, Point)>, Error>;
+    fn poses(&mut self, wanted: Wanted) -> Result<Vec<(NpcId, Pose)>, Error>;
+    fn bodies(&mut self, ids: Vec<NpcId>) -> Result<Vec<(NpcId, Body)>, Error>;
     /// `now` is the last tick that was run.
-    fn intrude(&mut self, now: Tick, ids: Vec<NpcId>, intrusion: Intrusion) -> Result<(), Error>;
+    fn intrude(&mut self, now: Tick, intrusions: Vec<(NpcId, Intrusion)>) -> Result<(), Error>;
     fn numbering(&mut self) -> Result<Numbering, Error>;
+    /// Gives out the next `count` indexes of a kind.
+    fn number(&mut self, kind: KindId, count: u32) -> Result<Range<u32>, Error>;
     fn lag(&self) -> Duration {
         Duration::ZERO
     }

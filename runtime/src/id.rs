@@ -34,6 +34,11 @@ impl NpcId {
         Self((kind.0 as u32) << INDEX_BITS | index & Self::LIMIT)
     }
 
+    /// The id that has these [bits](Self::bits).
+    pub const fn from_bits(bits: u32) -> Self {
+        Self(bits)
+    }
+
     /// Its kind.
     #[inline]
     pub const fn kind(self) -> KindId {
@@ -93,6 +98,22 @@ impl Serial {
     #[inline]
     pub const fn bits(self) -> u64 {
         (self.creator.0 as u64) << 32 | self.number as u64
+    }
+}
+
+impl std::str::FromStr for Serial {
+    type Err = &'static str;
+
+    /// Reads what it prints as.
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parts = || {
+            let (kind, rest) = text.strip_prefix('k')?.split_once('n')?;
+            let (index, number) = rest.split_once('s')?;
+            let kind = kind.parse().ok().filter(|&kind| usize::from(kind) < KindId::LIMIT)?;
+            let index = index.parse().ok().filter(|&index| index <= NpcId::LIMIT)?;
+            Some(Self { creator: NpcId::new(KindId(kind), index), number: number.parse().ok()? })
+        };
+        parts().ok_or("this is no id such as k0n12s7")
     }
 }
 

@@ -34,11 +34,28 @@ impl<A: Agent> Kind<A> {
     }
 }
 
+/// An agent that its plan has just made, and that is about to be [admitted](crate::World::admit).
+pub struct Newcomer<'a> {
+    /// Its id.
+    pub id: NpcId,
+    /// Its body, if it has one.
+    pub body: &'a mut Option<Body>,
+    agent: &'a mut dyn Any,
+    rules: &'a dyn Any,
+}
+
+impl Newcomer<'_> {
+    /// The agent and its rules, if it is of kind `A`.
+    pub fn agent<A: Agent>(&mut self) -> Option<(&mut A, &A::Rules)> {
+        self.agent.downcast_mut().zip(self.rules.downcast_ref())
+    }
+}
+
 pub(crate) trait AnyKind: Send + Sync {
     fn version(&self) -> u32;
     fn founders(&self) -> u32;
-    /// A founder in stored form, not yet started.
-    fn unborn(&self, index: u32) -> Vec<Piece>;
+    /// A founder in stored form, not yet started, as `admit` leaves it; nothing if that turns it away.
+    fn unborn(&self, index: u32, admit: &mut dyn FnMut(Newcomer<'_>) -> bool) -> Vec<Piece>;
     /// Whether the bytes of a spawned agent read back.
     fn check(&self, agent: &[u8]) -> Result<(), Error>;
     fn encode_signal(&self, letter: &dyn Any) -> Vec<u8>;
@@ -56,8 +73,11 @@ impl<A: Agent> AnyKind for Kind<A> {
         self.founders
     }
 
-    fn unborn(&self, index: u32) -> Vec<Piece> {
-        let (id, agent, body) = self.found(index);
+    fn unborn(&self, index: u32, admit: &mut dyn FnMut(Newcomer<'_>) -> bool) -> Vec<Piece> {
+        let (id, mut agent, mut body) = self.found(index);
+        if !admit(Newcomer { id, body: &mut body, agent: &mut agent, rules: &self.rules }) {
+            return Vec::new();
+        }
         let mind = Piece { id, part: Part::Mind, bytes: encode(&Mind::new(agent, None)) };
         [mind]
             .into_iter()

@@ -46,6 +46,7 @@ mod context;
 mod error;
 mod host;
 mod id;
+mod intrusion;
 mod kind;
 mod layout;
 mod live;
@@ -70,14 +71,17 @@ pub use context::{Area, Context};
 pub use error::{Error, Panic};
 pub use host::Host;
 pub use id::{KindId, NpcId, Serial};
+pub use kind::Newcomer;
 pub use network::{Graph, Mixture, Network};
 pub use piece::Digest;
 pub use plan::{Ground, Plan, Rng};
 pub use rows::Row;
 pub use solo::Solo;
-pub use tally::{Letters, Tally};
+pub use tally::{Letters, Tally, Waits};
 pub use time::{Clock, Tick};
-pub use townsfolk_spatial::{Body, Filter, Gait, Length, Look, Order, Point, Report, Space, Subscription};
+pub use townsfolk_spatial::{
+    Body, Filter, Gait, Length, Look, Mover, Order, Point, Pose, Report, Space, Subscription,
+};
 pub use townsfolk_spatial::{Cell, DeadEnd, Impasse, Junctions, Map, Route, Ways, prefetch};
 pub use trace::Trace;
 pub use world::World;

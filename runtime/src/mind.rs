@@ -96,9 +96,10 @@ impl<A: Agent> Mind<A> {
         Ok(mind)
     }
 
+    /// Starts the agent, unless it has started.
     pub fn start(&mut self, id: NpcId, desk: &mut Desk<'_, A>) -> Fate {
-        self.fittings.started = true;
-        self.wake(id, Input::Start, desk)
+        let has_started = std::mem::replace(&mut self.fittings.started, true);
+        if has_started { Fate::Stays } else { self.wake(id, Input::Start, desk) }
     }
 
     #[inline(always)]

@@ -1,13 +1,14 @@
 //! What agents hand to their host.
 
 use std::any::Any;
+use std::mem::take;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use townsfolk_spatial::{Body, Order};
 
 use crate::rows::Rows;
-use crate::{Area, KindId, Letters, NpcId, Panic, Serial, Tally};
+use crate::{Area, KindId, Letters, NpcId, Panic, Serial, Tally, Waits};
 
 /// A letter on its way.
 #[derive(Serialize, Deserialize)]
@@ -58,6 +59,7 @@ pub(crate) struct Harvest {
     pub letters: Letters,
     pub tally: Tally,
     pub rows: Rows,
+    pub waits: Waits,
 }
 
 /// Collects the effects of all the agents on one thread, but for letters within a kind.
@@ -73,13 +75,14 @@ pub(crate) struct Outbox {
 
 impl Outbox {
     pub fn new(rows: Rows) -> Self {
-        let harvest = Harvest { letters: Letters::default(), tally: Tally::default(), rows };
+        let harvest =
+            Harvest { letters: Letters::default(), tally: Tally::default(), rows, waits: Waits::default() };
         Self { foreign: Vec::new(), changes: Vec::new(), spawns: Vec::new(), harvest, panic: None }
     }
 
     pub fn reap(&mut self) -> Harvest {
-        let Harvest { letters, tally, rows } = &mut self.harvest;
-        Harvest { letters: std::mem::take(letters), tally: std::mem::take(tally), rows: rows.take_all() }
+        let Harvest { letters, tally, rows, waits } = &mut self.harvest;
+        Harvest { letters: take(letters), tally: take(tally), rows: rows.take_all(), waits: take(waits) }
     }
 
     pub fn note(&mut self, panic: Panic) {

@@ -1,8 +1,10 @@
 //! A world's counters. They are sums of integers, so the order of counting does not matter.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use foldhash::HashMap;
+use hdrhistogram::Histogram;
 use serde::{Deserialize, Serialize};
 
 /// Named counters.
@@ -86,5 +88,30 @@ impl Letters {
         metrics::counter!("townsfolk_letters_delivered_total").increment(self.delivered);
         metrics::counter!("townsfolk_letters_undeliverable_total").increment(self.undeliverable);
         metrics::counter!("townsfolk_letters_dropped_total").increment(self.dropped);
+    }
+}
+
+/// How long things have waited in real time, each to within 1%.
+#[derive(Clone, Debug, Default)]
+pub struct Waits(Option<Box<Histogram<u64>>>);
+
+impl Waits {
+    fn histogram(&mut self) -> &mut Histogram<u64> {
+        self.0.get_or_insert_with(|| Histogram::new(2).expect("two digits are allowed").into())
+    }
+
+    /// Counts one wait.
+    pub fn add(&mut self, wait: Duration) {
+        self.histogram().record(wait.as_micros() as u64).expect("it grows as needed");
+    }
+
+    /// Counts all of `other`'s.
+    pub fn merge(&mut self, other: &Self) {
+        other.0.iter().for_each(|other| self.histogram().add(&**other).expect("it grows as needed"));
+    }
+
+    /// The time within which this share of them ended, unless there were none.
+    pub fn quantile(&self, share: f64) -> Option<Duration> {
+        self.0.as_ref().map(|waits| Duration::from_micros(waits.value_at_quantile(share)))
     }
 }

@@ -29,6 +29,9 @@ pub const BUILTINS: &[Builtin] = builtins![
     "slander",
     "murder",
     "ninja",
+    "stolen-ring",
+    "relics",
+    "relics-broadcast",
     "sir",
     "maki-thompson",
     "threshold"

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use townsfolk_agents::rulebook::Verb;
-use townsfolk_agents::{Basis, Deed, Event, Fact, Keeping, Origin, Party, Reach, Tag};
+use townsfolk_agents::rulebook::Rulebook;
+use townsfolk_agents::{Basis, Deed, Event, Fact, Keeping, Origin, Party, Reach, Story, Tag};
 use townsfolk_runtime::Point;
 
 use crate::document::{Fault, KeyPath};
@@ -15,12 +15,12 @@ use crate::language::{Lexicon, Scene, Site};
 use crate::problem::nearest;
 use crate::rulebook::{COMMON, tags};
 use crate::society::Mechanism;
-use crate::{NamedEvent, Problem, Span, Town};
+use crate::{NamedEvent, Problem, Span, Town, names};
 
 /// The share of a witness's range within which it misses nothing of a deed.
 const CLEAR: f64 = 0.5;
 /// How near an NPC must step to spring a trap that has no radius.
-const TRAP_RADIUS: f64 = 0.5;
+pub(crate) const TRAP_RADIUS: f64 = 0.5;
 /// The most events in a scenario. Each NPC keeps a bit for each.
 const MOST_EVENTS: usize = 10_000;
 /// The most recurrences of one event in a tick, on average.
@@ -41,19 +41,12 @@ pub(crate) fn schedule(town: &mut Town, lexicon: &mut Lexicon, notes: &mut Vec<S
         );
         return Ok(());
     }
-    let sharpest =
+    town.sharpest =
         npcs(town).filter_map(|keys| keys.sight.as_ref()).map(|sight| sight.most()).fold(0.0, f64::max);
     for (at, keys) in keys.iter().enumerate() {
         let path = KeyPath::of("event").join(at);
         let name = keys.name.as_ref().map_or_else(|| format!("event-{}", at + 1), |name| name.0.clone());
-        let deed = deed(keys, at, lexicon, town)?;
-        town.happenings.push(event(
-            keys,
-            &path,
-            deed.map(|deed| (deed, &lexicon.book.verbs[usize::from(deed.verb)])),
-            sharpest,
-            town,
-        )?);
+        town.happenings.push(event(keys, (&path, Some(at as u32)), &lexicon.book, town)?);
         let named = NamedEvent { text: keys.text.clone().unwrap_or_else(|| name.clone()), name };
         town.name_event(named).map_err(|problem| path.join("name").blame(problem))?;
     }
@@ -68,7 +61,7 @@ pub(crate) fn schedule(town: &mut Town, lexicon: &mut Lexicon, notes: &mut Vec<S
         }
         lexicon.book.conduct.touches.push(effects);
     }
-    town.tags = check_tags(&keys, town, notes)?;
+    (town.tags, town.file.event) = (check_tags(&keys, town, notes)?, keys);
     Ok(())
 }
 
@@ -76,8 +69,15 @@ fn npcs(town: &Town) -> impl Iterator<Item = &NpcKeys> {
     town.npcs().map(|(_, keys)| keys)
 }
 
-fn deed(keys: &EventKeys, event: usize, lexicon: &Lexicon, town: &Town) -> Result<Option<Deed>, Fault> {
-    let path = KeyPath::of("event").join(event);
+/// Where an event is written, and its number if it is the scenario's.
+type Entry<'a> = (&'a KeyPath, Option<u32>);
+
+fn deed(
+    keys: &EventKeys,
+    (path, event): Entry<'_>,
+    book: &Rulebook,
+    town: &Town,
+) -> Result<Option<Deed>, Fault> {
     let Some(name) = &keys.deed else {
         let needs =
             [("by", keys.by.is_some()), ("against", keys.against.is_some()), ("clear", keys.clear.is_some())];
@@ -88,24 +88,32 @@ fn deed(keys: &EventKeys, event: usize, lexicon: &Lexicon, town: &Town) -> Resul
     if keys.about.is_some() {
         return Err(path.join("about").refuse("a deed is about whoever did it", "name them in `by`"));
     }
-    let (verb, degree) = lexicon.deed(name).map_err(|problem| path.join("deed").blame(problem))?;
+    let (verb, degree) = names::deed(book, name).map_err(|problem| path.join("deed").blame(problem))?;
     let party = |key: &str, name: &Option<Name>| {
         name.as_ref().map_or(Ok(Party::UNKNOWN), |name| {
-            lexicon.party(&name.0, town).map_err(|problem| path.join(key).blame(problem))
+            names::party(book, &name.0, town).map_err(|problem| path.join(key).blame(problem))
         })
     };
     let (subject, object) = (party("by", &keys.by)?, party("against", &keys.against)?);
-    Ok(Some(Deed { verb, degree, subject, object, event: Some(event as u16), ..Deed::default() }))
+    Ok(Some(Deed {
+        verb,
+        degree,
+        subject,
+        object,
+        event: event.map(|event| event as u16),
+        ..Deed::default()
+    }))
 }
 
-fn event(
+pub(crate) fn event(
     keys: &EventKeys,
-    path: &KeyPath,
-    deed: Option<(Deed, &Verb)>,
-    sharpest: f64,
+    entry @ (path, number): Entry<'_>,
+    book: &Rulebook,
     town: &Town,
 ) -> Result<Event, Fault> {
-    let (clock, (deed, verb)) = (town.clock, deed.unzip());
+    let (clock, deed) = (town.clock, deed(keys, entry, book, town)?);
+    let verb = deed.and_then(|deed| book.verb(&deed));
+    let own = || Story::Own(keys.text.as_deref().unwrap_or_default().into());
     let tags = match (&keys.tags, verb) {
         (None, Some(verb)) => verb.tags.clone(),
         (written, _) => tags(written.as_ref(), COMMON, &town.file),
@@ -147,7 +155,7 @@ fn event(
     };
     let place = site(keys, path, town)?.filter(|_| keys.to.is_some() && keys.item.is_some());
     Ok(Event {
-        deed,
+        story: deed.map(Story::Deed).or(number.map(Story::Event)).unwrap_or_else(own),
         origin: Origin { basis, parent: None, is_misnamed: keys.lie && culprit.is_some() },
         subject: subject.transpose()?.or(culprit),
         item: keys.item.as_ref().map(|item| town.society.item(&item.0)),
@@ -158,12 +166,12 @@ fn event(
         every,
         tags,
         telling: keys.telling.unwrap_or(Span(Fact::TELLING)).tick(clock).0,
-        reach: reach(keys, path, sharpest, town)?,
+        reach: reach(keys, path, town)?,
     })
 }
 
 /// Where an event is, unless that is anywhere.
-fn site(keys: &EventKeys, path: &KeyPath, town: &Town) -> Result<Option<Point>, Fault> {
+pub(crate) fn site(keys: &EventKeys, path: &KeyPath, town: &Town) -> Result<Option<Point>, Fault> {
     let spot = keys
         .at
         .as_ref()
@@ -171,7 +179,7 @@ fn site(keys: &EventKeys, path: &KeyPath, town: &Town) -> Result<Option<Point>, 
     spot.map(|spot| town.ground.point(spot, &path.join("at"))).transpose()
 }
 
-fn reach(keys: &EventKeys, path: &KeyPath, sharpest: f64, town: &Town) -> Result<Reach, Fault> {
+fn reach(keys: &EventKeys, path: &KeyPath, town: &Town) -> Result<Reach, Fault> {
     let sited = [
         // Those who are told of an item need not be where it is.
         ("at", keys.at.is_some() && (keys.to.is_none() || keys.item.is_none())),
@@ -186,7 +194,7 @@ fn reach(keys: &EventKeys, path: &KeyPath, sharpest: f64, town: &Town) -> Result
     ];
     let Some((sited, _)) = sited.into_iter().find(|key| key.1) else {
         let named = |names| town.find_npcs(Some(names), &path.join("to")).map(Reach::Named);
-        return keys.to.as_ref().map_or(Ok(Reach::Anyone), named);
+        return keys.to.as_ref().map_or(Ok(Reach::Anyone(NPC, town.roster.count(NPC))), named);
     };
     if keys.to.is_some() {
         return Err(path
@@ -205,7 +213,7 @@ fn reach(keys: &EventKeys, path: &KeyPath, sharpest: f64, town: &Town) -> Result
             at,
             visible: radius.unwrap_or(news.sight.0),
             clear: keys.clear.map_or(CLEAR, |clear| clear.0),
-            furthest: radius.unwrap_or(news.sight.0.max(sharpest)),
+            furthest: radius.unwrap_or(news.sight.0.max(town.sharpest)),
             noise: keys.noise.map_or(0.0, |noise| noise.0 as f32),
             smell: [keys.smell, keys.last_smell.or(keys.smell)]
                 .map(|smell| smell.map_or(0.0, |smell| smell.0 as f32)),

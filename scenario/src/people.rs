@@ -166,7 +166,7 @@ impl People {
             let message = format!("{} agents are over the limit of {}", self.size(), Count::MAX);
             return Err(KeyPath::of("population").refuse(message, "lower the counts"));
         }
-        let mut roster = Roster::new(seed);
+        let mut roster = Roster::new(seed, self.plain.clone());
         let (named, nameless): (Vec<_>, Vec<_>) =
             self.listed().cloned().partition(|one| name_of(one).is_some());
         for profile in named {
@@ -203,8 +203,10 @@ impl People {
         for profile in self.cast.iter().chain(&self.named) {
             listed.insert(name_of(profile).unwrap_or_default(), profile);
         }
-        let (mut roster, everyone) =
-            (Roster::new(seed), self.generated.first().map_or(&self.plain, |many| &many.profile));
+        let (mut roster, everyone) = (
+            Roster::new(seed, self.plain.clone()),
+            self.generated.first().map_or(&self.plain, |many| &many.profile),
+        );
         for person in persons {
             let profile = listed.remove(person.name.as_str()).unwrap_or(everyone);
             roster.add(&person.name, profile.clone())?.attributes.clone_from(&person.attributes);

@@ -151,9 +151,10 @@ pub(crate) struct Settler<'a> {
 }
 
 impl<'a> Settler<'a> {
-    pub fn new(group: &Group, id: NpcId, ground: &'a Ground) -> Self {
+    pub fn new(group: &Group, id: NpcId, town: &'a Town) -> Self {
+        let ground = &town.ground;
         let (district, rank) =
-            share(id.index() - group.first.index(), group.count, ground.atlas.districts.count());
+            share(town.roster.member(id, group), group.count, ground.atlas.districts.count());
         Self { ground, district, rank }
     }
 
@@ -222,7 +223,7 @@ pub(crate) fn body(group: &Group, id: NpcId, town: &Town, rng: &mut Rng) -> Body
         return Body::at(Point::default());
     }
     let (person, member, settler) =
-        (&group.profile.person, id.index() - group.first.index(), Settler::new(group, id, &town.ground));
+        (&group.profile.person, town.roster.member(id, group), Settler::new(group, id, town));
     let route = group.profile.stops.get().filter(|stops| !stops.is_empty());
     let route: Option<Vec<Point>> = route.map(|stops| stops.iter().map(|&stop| settler.own(stop)).collect());
     // Those who share a patrol start spread along it.
@@ -234,7 +235,11 @@ pub(crate) fn body(group: &Group, id: NpcId, town: &Town, rng: &mut Rng) -> Body
         (None, Some(route)) => Some(route[stop]),
         (None, None) => settler.home(person, rng),
     };
-    let at = at.unwrap_or_else(|| settler.scatter(person, group.count, rng));
+    let at = town
+        .roster
+        .arrival(id, |arrival| arrival.at)
+        .or(at)
+        .unwrap_or_else(|| settler.scatter(person, group.count, rng));
     let junction = town.junctions.near(at).filter(|_| person.movement == Some(Movement::Junctions));
     let at = junction.map_or(at, |(_, at)| at);
     let gait = if let Some((next, _)) = junction {

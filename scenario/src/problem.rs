@@ -100,7 +100,8 @@ impl Problem {
             .join("; ")
     }
 
-    pub(crate) fn has_place(&self) -> bool {
+    /// Whether it names a file or a flag.
+    pub fn has_place(&self) -> bool {
         self.0.origin.is_some()
     }
 

@@ -7,11 +7,12 @@ use foldhash::HashMap;
 use townsfolk_runtime::{KindId, NpcId, Point, Rng};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::Problem;
 use crate::document::{Fault, KeyPath};
 use crate::keys::person::Person;
 use crate::keys::weights::Trait;
 use crate::kinds::AnyKeys;
+use crate::newcomers::Newcomers;
+use crate::{Arrival, Problem};
 
 /// The checked keys of an entry, or of a row of a cast.
 pub(crate) struct Profile {
@@ -80,9 +81,11 @@ impl Group {
 }
 
 /// Every agent that a scenario starts with. A generated population takes no room for each member.
-#[derive(Default)]
 pub struct Roster {
     seed: u64,
+    /// The keys of a newcomer who has no model.
+    plain: Group,
+    pub(crate) newcomers: Newcomers,
     /// By kind, in order of id.
     groups: BTreeMap<KindId, Vec<Group>>,
     named: HashMap<String, NpcId>,
@@ -93,8 +96,17 @@ pub struct Roster {
 }
 
 impl Roster {
-    pub(crate) fn new(seed: u64) -> Self {
-        Self { seed, ..Self::default() }
+    pub(crate) fn new(seed: u64, profile: Arc<Profile>) -> Self {
+        let (newcomers, groups, named, numbered, trait_names, name, attributes) = Default::default();
+        let plain = Group {
+            first: NpcId::new(profile.kind, 0),
+            count: 1,
+            name,
+            numbered_from: Some(1),
+            profile,
+            attributes,
+        };
+        Self { seed, plain, newcomers, groups, named, numbered, trait_names }
     }
 
     fn push(
@@ -138,7 +150,39 @@ impl Roster {
         self.groups.values().flatten()
     }
 
+    /// The group whose keys an agent has, which for a newcomer is its model's.
     pub(crate) fn group(&self, id: NpcId) -> Option<&Group> {
+        let borrowed = || {
+            self.arrival(id, |arrival| arrival.model.map_or(Some(&self.plain), |model| self.own_group(model)))
+        };
+        self.own_group(id).or_else(borrowed)
+    }
+
+    /// What `read` finds in how an agent arrived, if a game brought it in.
+    pub(crate) fn arrival<T>(&self, id: NpcId, read: impl FnOnce(&Arrival) -> Option<T>) -> Option<T> {
+        if self.has(id) { None } else { read(self.newcomers.read().by_id.get(&id)?) }
+    }
+
+    /// An agent of the scenario itself, or else its model.
+    pub(crate) fn model(&self, id: NpcId) -> Option<NpcId> {
+        self.has(id).then_some(id).or_else(|| self.arrival(id, |arrival| arrival.model))
+    }
+
+    /// The place of an agent, or of its model, in its [group](Self::group).
+    pub(crate) fn member(&self, id: NpcId, group: &Group) -> u32 {
+        self.model(id).map_or(0, |model| model.index() - group.first.index())
+    }
+
+    pub(crate) fn plain_kind(&self) -> KindId {
+        self.plain.first.kind()
+    }
+
+    /// The name of an agent's kind, unless another agent spawned it.
+    pub fn kind_name(&self, id: NpcId) -> Option<&'static str> {
+        Some(self.group(id)?.profile.kind_name)
+    }
+
+    fn own_group(&self, id: NpcId) -> Option<&Group> {
         let groups = self.groups.get(&id.kind())?;
         groups.get(groups.partition_point(|group| group.first.index() + group.count <= id.index()))
     }
@@ -148,6 +192,11 @@ impl Roster {
             .get(&kind)
             .and_then(|groups| groups.last())
             .map_or(0, |last| last.first.index() + last.count)
+    }
+
+    /// How many of them are NPCs.
+    pub fn npcs(&self) -> u32 {
+        self.count(crate::kinds::NPC)
     }
 
     /// Whether an agent is one that the scenario starts with.
@@ -170,15 +219,18 @@ impl Roster {
         self.groups().flat_map(|group| group.ids().map(|id| (id, group.profile.kind_name)))
     }
 
-    /// An agent's name. One that was spawned during the run is called by its id.
+    /// An agent's name. One that another agent has spawned is called by its id.
     pub fn name(&self, id: NpcId) -> impl std::fmt::Display {
-        let group = self.group(id);
+        let group = self.own_group(id);
         std::fmt::from_fn(move |f| match group {
             Some(Group { name, first, numbered_from: Some(from), .. }) => {
                 write!(f, "{name} {}", from + (id.index() - first.index()))
             }
             Some(group) => f.write_str(&group.name),
-            None => write!(f, "newcomer {id}"),
+            None => match self.arrival(id, |arrival| Some(arrival.name.clone())) {
+                Some(name) => f.write_str(&name),
+                None => write!(f, "newcomer {id}"),
+            },
         })
     }
 
@@ -192,7 +244,8 @@ impl Roster {
                 Some(NpcId::new(group.first.kind(), group.first.index() + offset))
             })
         };
-        self.named.get(name).copied().or_else(generated).ok_or_else(|| {
+        let arrived = || self.newcomers.read().by_name.get(name).copied();
+        self.named.get(name).copied().or_else(generated).or_else(arrived).ok_or_else(|| {
             let firsts = self.groups().filter(|group| group.count > 0);
             let names: Vec<String> = firsts.map(|group| self.name(group.first).to_string()).collect();
             Problem::unknown("name", name, names.iter().map(String::as_str))
@@ -230,7 +283,10 @@ impl Roster {
             let stream = xxh3_64_with_seed(name.as_bytes(), self.seed);
             value.draw(&mut Rng::new(xxh3_64_with_seed(&who.to_le_bytes(), stream), who))
         });
-        drawn.or_else(|| group.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value.clone()))
+        let given = self.arrival(id, |arrival| arrival.traits.get(name).cloned());
+        given
+            .or(drawn)
+            .or_else(|| group.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value.clone()))
     }
 }
 

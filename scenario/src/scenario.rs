@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use toml::{Table, Value};
-use townsfolk_runtime::{self as runtime, Clock, Length, Plan, Tick};
+use townsfolk_runtime::{self as runtime, Clock, Length, NpcId, Plan, Tick};
 
 use crate::document::{Document, Fault, KeyPath, typed};
 use crate::include::Layer;
@@ -18,8 +18,8 @@ use crate::setting::Setting;
 use crate::sheets;
 use crate::society::{Society, streets};
 use crate::{
-    Change, Kinds, Measures, NamedEvent, Override, Problem, Source, Span, Town, events, placement, rulebook,
-    schema,
+    Arrival, Change, Kinds, Measures, NamedEvent, Override, Problem, Source, Span, Town, events, placement,
+    rulebook, schema,
 };
 
 const TICKS: std::ops::RangeInclusive<Duration> = Duration::from_millis(1)..=Duration::from_secs(86_400);
@@ -98,11 +98,14 @@ impl Scenario {
             society,
             happenings,
             tags,
+            sharpest: 0.0,
             sources,
             book,
             natures,
             past: Past::default(),
+            asked: Vec::new(),
             explained,
+            game: Default::default(),
         };
         for profile in town.roster.groups().map(|group| &group.profile) {
             placement::check(profile, &town).map_err(|fault| profile.locate(fault))?;
@@ -115,9 +118,10 @@ impl Scenario {
             town.sources = crate::kinds::sources(&town)?;
             town.name_event(NamedEvent { name: RUMOR.into(), text: "the rumor".into() })?;
         }
-        let (book, natures, measures) = rulebook::compile(lexicon, &town, &mut notes)?;
-        (town.book, town.natures, town.measures) = (Arc::new(book), natures, measures);
-        town.explained = town.find_npcs(town.file.explain.as_ref(), &KeyPath::of("explain"))?;
+        let (book, natures, measures, game) = rulebook::compile(lexicon, &town, &mut notes)?;
+        (town.book, town.natures, town.measures, town.game) = (Arc::new(book), natures, measures, game);
+        town.asked = town.find_npcs(town.file.explain.as_ref(), &KeyPath::of("explain"))?;
+        town.explain([]);
         if town.happenings.iter().map(|event| event.time).min().is_some_and(|first| first >= end) {
             notes.push(format!("no event happens within the `duration` of {}", Span(clock.time(end))));
         }
@@ -140,22 +144,40 @@ impl Scenario {
 
     /// The scenario with its files, for the checkpoint of a world that has had `made` of its changes.
     pub fn store(&self, made: usize) -> Vec<u8> {
-        postcard::to_stdvec(&(&self.source, made)).expect("text and bytes always serialise")
+        let newcomers = self.after(made).town.roster.newcomers.read();
+        postcard::to_stdvec(&(&self.source, made, &newcomers.by_id)).expect("text and bytes always serialise")
     }
 
-    /// Loads what [`Scenario::store`] was given.
+    /// Loads what [`Scenario::store`] was given. It reads no file, whatever the bytes name, since they may be a stranger's.
     pub fn restore(stored: &[u8], kinds: &Kinds) -> Result<(Self, usize), Problem> {
-        let (mut source, made): (Source, usize) =
-            postcard::from_bytes(stored).map_err(|_| Problem::new("this checkpoint holds no scenario"))?;
-        source.origin = "the scenario in the checkpoint".into();
+        let forged = || Problem::new("this checkpoint holds no scenario");
+        let (mut source, made, newcomers): (Source, usize, BTreeMap<NpcId, Arrival>) =
+            postcard::from_bytes(stored).map_err(|_| forged())?;
+        if source.text.parse::<Table>().is_ok_and(|table| table.contains_key("include")) {
+            return Err(forged());
+        }
+        (source.origin, source.is_sealed) = ("the scenario in the checkpoint".into(), true);
         let scenario = Self::load(source, &[], kinds)?;
-        let made = made.min(scenario.changes.len());
+        let (made, town) =
+            (made.min(scenario.changes.len()), &scenario.after(made.min(scenario.changes.len())).town);
+        for (id, arrival) in newcomers {
+            if arrival.model.is_some_and(|model| !town.roster.has(model))
+                || town.kind_of(&arrival)? != id.kind()
+            {
+                return Err(forged());
+            }
+            town.expect(id, arrival);
+        }
         Ok((scenario, made))
     }
 
     /// The same scenario, with these keys set.
     pub fn with(self, overrides: &[Override]) -> Result<Self, Problem> {
-        Self::load(self.source, overrides, &self.kinds)
+        let changed = Self::load(self.source.clone(), overrides, &self.kinds)?;
+        for made in 0..=self.changes.len().min(changed.changes.len()) {
+            changed.after(made).town.remember(&self.after(made).town);
+        }
+        Ok(changed)
     }
 
     /// Where a run that has got to `now` should go on to: the end that it was given, or else the

@@ -39,13 +39,25 @@ pub struct Source {
     files: BTreeMap<String, Arc<Vec<u8>>>,
     #[serde(skip)]
     pub(crate) path: Option<PathBuf>,
+    /// Whether it may name no file but those that it carries.
+    #[serde(skip)]
+    pub(crate) is_sealed: bool,
 }
 
 impl Source {
     /// A scenario held in memory. The paths in it are relative to the working folder.
     pub fn text(name: &str, text: impl Into<String>) -> Self {
         let (origin, name) = (name.to_owned(), name.to_owned());
-        Self { origin, name, text: text.into(), own_end: None, map: None, files: BTreeMap::new(), path: None }
+        Self {
+            origin,
+            name,
+            text: text.into(),
+            own_end: None,
+            map: None,
+            files: BTreeMap::new(),
+            path: None,
+            is_sealed: false,
+        }
     }
 
     /// A scenario file or a map.
@@ -112,6 +124,10 @@ impl Source {
         let found = self.path.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).join(&*path);
         let name = found.display().to_string();
         if !self.files.contains_key(path) {
+            if self.is_sealed {
+                return Err(Problem::new(format_args!("the checkpoint does not carry {name}"))
+                    .help("name it from the start of a run"));
+            }
             let bytes =
                 File::open(&found).and_then(|file| read_within(file, LARGEST_TABLE)).map_err(|error| {
                     Problem::new(format_args!("cannot read {name}: {error}"))

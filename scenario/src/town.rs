@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use townsfolk_agents::rulebook::Rulebook;
-use townsfolk_agents::{Atlas, Event, Programme, Remark, Spreader, Story, TieRules, TopicKind};
+use townsfolk_agents::{Atlas, Event, Explained, Remark, Spreader, Story, TieRules, TopicKind};
 use townsfolk_runtime::{Clock, Junctions, Map, Network, NpcId, Point, Row, Space, Tick};
 
 use crate::document::{Fault, KeyPath};
@@ -16,7 +16,7 @@ use crate::past::Past;
 use crate::roster::Group;
 use crate::rulebook::Natures;
 use crate::society::{Society, Spoken, tie_rules};
-use crate::{Measures, Problem, Roster, Span};
+use crate::{Measures, Playable, Problem, Roster, Span};
 
 /// An event of a scenario, as summaries and logs speak of it.
 #[derive(Clone, Debug)]
@@ -37,6 +37,8 @@ pub struct Town {
     pub events: Vec<NamedEvent>,
     /// What its runs measure, and when they stop.
     pub measures: Measures,
+    /// Who a player is, and how its game ends.
+    pub game: Playable,
     pub(crate) event_names: foldhash::HashSet<String>,
     pub(crate) file: File,
     pub(crate) ground: Ground,
@@ -45,6 +47,8 @@ pub struct Town {
     pub(crate) society: Society,
     /// What the herald of each event does.
     pub(crate) happenings: Vec<Event>,
+    /// The furthest that any NPC's own sight reaches.
+    pub(crate) sharpest: f64,
     /// How many tags the events have.
     pub(crate) tags: usize,
     /// The spreaders who know the rumor at the start.
@@ -52,8 +56,10 @@ pub struct Town {
     pub(crate) book: Arc<Rulebook>,
     pub(crate) natures: Natures,
     pub(crate) past: Past,
-    /// Those who give the reasons for their choices.
-    pub(crate) explained: Vec<NpcId>,
+    /// Those whom the scenario has give the reasons for their choices...
+    pub(crate) asked: Vec<NpcId>,
+    /// ...and those with any whom a game is watching.
+    pub(crate) explained: Arc<Explained>,
 }
 
 impl Town {
@@ -90,6 +96,26 @@ impl Town {
     /// Whether any NPC gives the reasons for its choices.
     pub fn has_explanations(&self) -> bool {
         !self.explained.is_empty()
+    }
+
+    /// Has these NPCs give the reasons for their choices from now on, beside those that the scenario names.
+    pub fn explain(&self, watched: impl IntoIterator<Item = NpcId>) {
+        self.explained.set(self.asked.iter().copied().chain(watched).collect());
+    }
+
+    /// The junctions of its streets.
+    pub fn junctions(&self) -> &Junctions {
+        &self.junctions
+    }
+
+    /// How far a telling carries.
+    pub fn earshot(&self) -> f64 {
+        self.file.hearsay.earshot.0
+    }
+
+    /// The light of the sky at a tick, from 0 to 1.
+    pub fn daylight(&self, now: Tick) -> f32 {
+        crate::kinds::senses(self).sky(self.book.hour(now))
     }
 
     /// What records call a story: its event, or else its verb. One that an agent made up has its text for a name.
@@ -235,9 +261,5 @@ impl Town {
 
     pub(crate) fn fade(&self) -> Span {
         self.file.memory.fade.unwrap_or(self.lasts().fade())
-    }
-
-    pub(crate) fn programme(&self) -> Programme {
-        Programme { events: self.happenings.clone(), audience: (NPC, self.roster.count(NPC)) }
     }
 }

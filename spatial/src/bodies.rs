@@ -8,6 +8,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use crate::body::Stride;
+use crate::mover::Grip;
 use crate::{Body, BodyId, Gait, Junctions, Look, Point, Subscription, prefetch};
 
 /// How many bodies are fetched ahead at a time.
@@ -45,7 +46,7 @@ pub(crate) struct Bodies {
     pub turn: Vec<f32>,
     pub left: Vec<u32>,
     pub subscription: Vec<Subscription>,
-    pub halted: Vec<bool>,
+    pub grip: Vec<Grip>,
     walker: Vec<u32>,
     walkers: Vec<Walker>,
     /// The waypoints of each walker. With no map it stays empty.
@@ -57,6 +58,8 @@ pub(crate) struct Bodies {
     /// Whether all of them have, which spares a set of a million ids at the start.
     pub all_fresh: bool,
     pub followers: HashMap<BodyId, BodyId>,
+    /// The look and the subscription of each body that is apart.
+    pub apart: HashMap<BodyId, (Look, Subscription)>,
     pub junctions: Arc<Junctions>,
 }
 
@@ -67,7 +70,7 @@ macro_rules! each_column {
     };
     (all $bodies:ident, |$column:ident| $action:expr) => {
         each_column!(shared $bodies, |$column| $action);
-        each_column!($bodies, [dx, dy, step, turn, left, subscription, halted, walker], $column, $action)
+        each_column!($bodies, [dx, dy, step, turn, left, subscription, grip, walker], $column, $action)
     };
     ($bodies:ident, [$($name:ident),*], $column:ident, $action:expr) => {
         $({ let $column = &mut $bodies.$name; $action; })*
@@ -98,6 +101,11 @@ impl Bodies {
         &mut self.walkers[self.walker[slot] as usize]
     }
 
+    #[inline]
+    pub fn gait(&self, slot: usize) -> &Gait {
+        &self.walkers[self.walker[slot] as usize].gait
+    }
+
     pub fn path_mut(&mut self, slot: usize) -> &mut Vec<Point> {
         self.paths.resize_with(self.walkers.len(), Vec::new);
         &mut self.paths[self.walker[slot] as usize]
@@ -110,7 +118,7 @@ impl Bodies {
     /// Whether it moves with no goal.
     #[inline]
     pub fn is_wandering(&self, slot: usize) -> bool {
-        self.left[slot] == 0 && matches!(self.walkers[self.walker[slot] as usize].gait, Gait::Wander { .. })
+        self.left[slot] == 0 && !self.is_driven(slot) && matches!(self.gait(slot), Gait::Wander { .. })
     }
 
     /// Fetches what steering will read of these slots. Each pass asks for what the next one follows.
@@ -188,10 +196,13 @@ impl Bodies {
         self.turn.push(0.0);
         self.left.push(0);
         self.subscription.push(body.subscription);
-        self.halted.push(body.halted);
+        self.grip.push(body.grip);
         self.walker.push(walker);
         self.set_gait(slot, body.gait);
         self.set_fresh(slot, body.fresh);
+        if self.is_driven(slot) {
+            self.veil(slot);
+        }
         if !body.path.is_empty() {
             *self.path_mut(slot) = body.path;
         }
@@ -212,14 +223,14 @@ impl Bodies {
     }
 
     pub fn get(&self, slot: usize) -> Body {
-        let walker = &self.walkers[self.walker[slot] as usize];
+        let (walker, (look, subscription)) = (&self.walkers[self.walker[slot] as usize], self.guise(slot));
         Body {
             at: self.at(slot),
             speed: walker.speed,
             gait: walker.gait.clone(),
-            halted: self.halted[slot],
-            look: self.look[slot],
-            subscription: self.subscription[slot],
+            grip: self.grip[slot],
+            look,
+            subscription,
             heading: [self.dx[slot], self.dy[slot]],
             stride: Some(Stride { step: self.step[slot], left: self.left[slot] }),
             path: self.paths.get(self.walker[slot] as usize).cloned().unwrap_or_default(),
@@ -232,6 +243,7 @@ impl Bodies {
         self.drop_ghosts();
         self.set_gait(slot, Gait::Stand);
         self.by_id.remove(&self.id[slot]);
+        self.apart.remove(&self.id[slot]);
         self.vacant.push(self.walker[slot]);
         each_column!(all self, |column| column.swap_remove(slot));
         if slot < self.len() {
@@ -247,7 +259,7 @@ impl Bodies {
             column.iter_mut().zip(sorted).for_each(|(value, sorted)| *word(value) = sorted);
         }
         self.drop_ghosts();
-        each_column!(self, [id, x, y, look, dx, dy, step, turn, left, halted, walker], column, {
+        each_column!(self, [id, x, y, look, dx, dy, step, turn, left, grip, walker], column, {
             gather(column, order, |whole| whole)
         });
         gather(&mut self.subscription, order, |subscription| &mut subscription.report);

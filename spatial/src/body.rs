@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Length, Look, Point, Subscription};
+use crate::mover::Grip;
+use crate::{Junctions, Length, Look, Mover, Point, Subscription};
 
 /// Names a body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -54,6 +55,17 @@ impl Gait {
         Self::Patrol { route: route.into(), next: 0 }
     }
 
+    /// The point that it is heading for, if it has a fixed one.
+    #[inline]
+    pub fn goal(&self, junctions: &Junctions) -> Option<Point> {
+        match self {
+            Self::GoTo(goal) => Some(*goal),
+            &Self::Junctions { next } => junctions.place(next),
+            Self::Patrol { route, next } => Some(route[(*next as usize).checked_rem(route.len())?]),
+            _ => None,
+        }
+    }
+
     /// Following `leader` to `within` so many units.
     pub fn follow(leader: impl Into<BodyId>, within: f64) -> Self {
         Self::Follow { leader: leader.into(), within: Length::new(within) }
@@ -77,6 +89,23 @@ pub enum Order {
     Look(Look),
     /// Ask for other contacts.
     Subscribe(Subscription),
+    /// Be moved by something else.
+    HandTo(Mover),
+    /// Be at a point after the next tick. This is for a body that is moved from outside; others ignore it.
+    Put(Point),
+}
+
+/// What an onlooker needs to draw a body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pose {
+    /// Where it is.
+    pub at: Point,
+    /// Units a second along each axis, in the coming tick.
+    pub velocity: [f32; 2],
+    /// What it shows, or would show if it were not [apart](Mover::Apart).
+    pub look: Look,
+    /// What moves it.
+    pub mover: Mover,
 }
 
 /// The straight piece that a body is walking.
@@ -97,8 +126,7 @@ pub struct Body {
     pub speed: f32,
     /// How it moves.
     pub gait: Gait,
-    /// Whether the gait is suspended.
-    pub halted: bool,
+    pub(crate) grip: Grip,
     /// What others see.
     pub look: Look,
     /// Which contacts it wants.
@@ -122,7 +150,7 @@ impl Body {
             at,
             speed: 1.0,
             gait: Gait::Stand,
-            halted: false,
+            grip: Grip::default(),
             look: Look::default(),
             subscription: Subscription::NOBODY,
             heading: [1.0, 0.0],
@@ -130,6 +158,16 @@ impl Body {
             fresh: true,
             path: Vec::new(),
         }
+    }
+
+    /// Whether its gait is suspended.
+    pub fn is_halted(&self) -> bool {
+        self.grip.is_halted()
+    }
+
+    /// What moves it.
+    pub fn mover(&self) -> Mover {
+        self.grip.mover()
     }
 
     /// The same, with a gait and a speed in units a second.

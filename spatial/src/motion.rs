@@ -7,6 +7,7 @@ use multiversion::multiversion;
 use crate::bodies::{BATCH, Bodies};
 use crate::body::Stride;
 use crate::hash::{Purpose, salt, shuffle};
+use crate::mover::NEAR_ENOUGH;
 use crate::point::GRAINS;
 use crate::{Body, BodyId, Gait, Impasse, Physics, Point, Space, walls};
 
@@ -125,10 +126,11 @@ fn end_stride(
     physics: &Physics,
     tick: u32,
 ) -> Option<Result<Point, Impasse>> {
-    let goal = goal(bodies, slot, physics);
-    physics.map.iter().for_each(|map| walls::pass_waypoint(bodies, slot, map, goal));
+    let (goal, is_driven) = (goal(bodies, slot, physics), bodies.is_driven(slot));
+    physics.map.iter().filter(|_| !is_driven).for_each(|map| walls::pass_waypoint(bodies, slot, map, goal));
+    let near = if is_driven { NEAR_ENOUGH } else { ARRIVED };
     let reached = goal.filter(|&goal| {
-        physics.space.distance_squared(bodies.at(slot), goal) <= ARRIVED * ARRIVED
+        physics.space.distance_squared(bodies.at(slot), goal) <= near * near
             && physics.map.as_ref().is_none_or(|map| {
                 let (own, goal) = (bodies.at(slot).cell(), goal.cell());
                 own == goal || map.enclosure(own) == map.enclosure(goal)
@@ -136,7 +138,7 @@ fn end_stride(
     });
     let mut end = None;
     if let Some(goal) = reached {
-        bodies.place(slot, goal);
+        bodies.place(slot, if is_driven { bodies.at(slot) } else { goal });
         bodies.drop_path(slot);
         if let Gait::Junctions { next } = bodies.walker(slot).gait {
             let draw = shuffle(salt(physics.seed, Purpose::Turn, tick), bodies.id[slot].0);
@@ -148,33 +150,34 @@ fn end_stride(
             gait => (*gait, end) = (Gait::Stand, Some(Ok(goal))),
         }
     }
-    if let Some(impasse) = steer(bodies, slot, physics) {
+    if is_driven {
+        bodies.step[slot] = 0.0;
+    } else if let Some(impasse) = steer(bodies, slot, physics) {
         bodies.set_gait(slot, Gait::Stand);
         (bodies.left[slot], end) = (0, Some(Err(impasse)));
     }
     end
 }
 
-fn goal(bodies: &mut Bodies, slot: usize, physics: &Physics) -> Option<Point> {
-    let goal = match &bodies.walker(slot).gait {
-        Gait::GoTo(goal) => *goal,
-        &Gait::Junctions { next } => bodies.junctions.place(next)?,
-        Gait::Patrol { route, next } => route[(*next as usize).checked_rem(route.len())?],
-        _ => return None,
-    };
-    Some(physics.space.contain(goal))
+fn goal(bodies: &Bodies, slot: usize, physics: &Physics) -> Option<Point> {
+    Some(physics.space.contain(bodies.gait(slot).goal(&bodies.junctions)?))
 }
 
 /// Grains a tick at the body's speed. A speed that is negative or not a number counts as 0.
 fn pace(bodies: &mut Bodies, slot: usize, physics: &Physics) -> f64 {
     let longest = (Body::MAX_STEP * GRAINS).min(f64::from(physics.space.width.min(physics.space.height)));
     let pace = f64::from(bodies.walker(slot).speed) * physics.tick_seconds * GRAINS;
-    if bodies.halted[slot] || pace.is_nan() { 0.0 } else { pace.clamp(0.0, longest) }
+    if !bodies.grip[slot].is_free() || pace.is_nan() { 0.0 } else { pace.clamp(0.0, longest) }
 }
 
 /// Sets the stride that the body's gait asks for from where it stands. If there is no way to its goal
 /// it gives the reason, and a stride that ends at the next tick.
 pub(crate) fn steer(bodies: &mut Bodies, slot: usize, physics: &Physics) -> Option<Impasse> {
+    if bodies.is_driven(slot) {
+        // It keeps the step that it has been put through, and may be at its goal already.
+        take(bodies, slot, physics, Stride { step: bodies.step[slot], left: 1 });
+        return None;
+    }
     let pace = pace(bodies, slot, physics);
     let mut stride = Stride { step: 0.0, left: 0 };
     let aim = goal(bodies, slot, physics)
@@ -199,8 +202,9 @@ pub(crate) fn steer(bodies: &mut Bodies, slot: usize, physics: &Physics) -> Opti
 
 /// Gives the body a stride, with the turns that go with its gait.
 pub(crate) fn take(bodies: &mut Bodies, slot: usize, physics: &Physics, stride: Stride) {
+    let is_driven = bodies.is_driven(slot);
     bodies.turn[slot] = match bodies.walker(slot).gait {
-        Gait::Wander { turn } if stride.step > 0.0 && turn > 0.0 => {
+        Gait::Wander { turn } if stride.step > 0.0 && turn > 0.0 && !is_driven => {
             (turn * physics.tick_seconds.sqrt() as f32).min(FRAC_PI_2)
         }
         _ => 0.0,
@@ -227,7 +231,7 @@ pub(crate) fn pursue(bodies: &mut Bodies, slot: usize, physics: &Physics, leader
 }
 
 /// Turns the body toward `goal`, and returns the distance in grains.
-fn face(bodies: &mut Bodies, slot: usize, space: Space, goal: Point) -> f64 {
+pub(crate) fn face(bodies: &mut Bodies, slot: usize, space: Space, goal: Point) -> f64 {
     let [dx, dy] = space.offset(bodies.at(slot), goal);
     let distance = ((dx * dx + dy * dy) as f64).sqrt();
     if distance > 0.0 {

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use crate::bodies::Bodies;
 use crate::contacts::Scene;
 use crate::grid::Grid;
+use crate::point::GRAINS;
 use crate::{
-    Body, BodyId, Border, Cell, Filter, Impasse, Junctions, Length, Map, Neighbour, Order, Point, Space,
-    Strips, Subscription, border, motion,
+    Body, BodyId, Border, Cell, Filter, Impasse, Junctions, Length, Map, Neighbour, Order, Point, Pose,
+    Space, Strips, Subscription, border, motion, mover,
 };
 
 /// Slots are put back in the grid's order once a body may have walked this many contact radii.
@@ -106,19 +107,27 @@ impl Region {
 
     /// Changes a body, if it is here.
     pub fn order(&mut self, id: BodyId, order: Order) {
-        let order = if let Order::Teleport(to) = order { Order::Teleport(self.footing(to)) } else { order };
+        let order = match order {
+            Order::Teleport(to) => Order::Teleport(self.footing(to)),
+            Order::Put(to) => Order::Put(self.footing(to)),
+            order => order,
+        };
         let bodies = &mut self.bodies;
         let Some(slot) = bodies.slot(id) else { return };
         match order {
-            Order::Look(look) => return bodies.look[slot] = look,
-            Order::Subscribe(subscription) => return bodies.subscription[slot] = subscription,
+            Order::Look(look) => return *bodies.guise_mut(slot).0 = look,
+            Order::Subscribe(subscription) => return *bodies.guise_mut(slot).1 = subscription,
             Order::Gait(gait) => bodies.set_gait(slot, gait),
             Order::Speed(speed) => {
                 (bodies.walker(slot).speed, self.fastest) = (speed, self.fastest.max(speed))
             }
-            Order::Halt => bodies.halted[slot] = true,
-            Order::Proceed => bodies.halted[slot] = false,
-            Order::Teleport(to) => {
+            Order::Halt => bodies.grip[slot].halt(true),
+            Order::Proceed => bodies.grip[slot].halt(false),
+            Order::HandTo(mover) => mover::hand_over(bodies, slot, &self.physics, mover),
+            Order::Put(_) if !bodies.is_driven(slot) => return,
+            Order::Put(to) if mover::put(bodies, slot, &self.physics, to) => {}
+            Order::Teleport(to) | Order::Put(to) => {
+                bodies.step[slot] = 0.0;
                 bodies.place(slot, to);
                 bodies.drop_path(slot);
                 bodies.set_fresh(slot, true);
@@ -141,6 +150,28 @@ impl Region {
     pub fn bodies(&self, wanted: impl Fn(BodyId) -> bool) -> impl Iterator<Item = (BodyId, Body)> {
         let ids = self.bodies.id[..self.bodies.len()].iter().enumerate();
         ids.filter(move |&(_, &id)| wanted(id)).map(|(slot, &id)| (id, self.bodies.get(slot)))
+    }
+
+    /// A copy of a body, if it is here.
+    pub fn body(&self, id: BodyId) -> Option<Body> {
+        self.bodies.slot(id).map(|slot| self.bodies.get(slot))
+    }
+
+    /// The pose of each body whose id and position pass `wanted`, in no particular order.
+    pub fn poses(&self, wanted: impl Fn(BodyId, Point) -> bool) -> impl Iterator<Item = (BodyId, Pose)> {
+        let (bodies, scale) = (&self.bodies, (1.0 / (GRAINS * self.physics.tick_seconds)) as f32);
+        (0..bodies.len()).filter(move |&slot| wanted(bodies.id[slot], bodies.at(slot))).map(move |slot| {
+            let velocity = [bodies.dx[slot], bodies.dy[slot]].map(|along| along * bodies.step[slot] * scale);
+            (
+                bodies.id[slot],
+                Pose {
+                    at: bodies.at(slot),
+                    velocity,
+                    look: bodies.guise(slot).0,
+                    mover: bodies.grip[slot].mover(),
+                },
+            )
+        })
     }
 
     /// Moves every body by one tick, and calls `ended` for each that ends a [`crate::Gait::GoTo`], or

@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueEnum};
-use townsfolk_runtime::{Cell, Host};
+use townsfolk_runtime::{Cell, Host, Serial};
 use townsfolk_scenario::{Intervention, Override, Span};
 
 use super::experiments::{SweepArgs, WhatIfArgs};
 use super::inquiry::{CascadesArgs, CommunitiesArgs, ReportArgs, WhyArgs};
+use super::serving::ServeArgs;
 
 /// Towns of NPCs who walk, meet and pass on the news.
 #[derive(Parser)]
@@ -26,6 +27,18 @@ pub(super) enum Command {
     Run(Run),
     /// Go on from a checkpoint
     Resume(Resume),
+    /// Serve a scenario in real time: a viewer, a WebSocket for games, and metrics
+    Serve(ServeArgs),
+    /// Serve a scenario to play in the browser, such as stolen-ring or relics
+    Play(ServeArgs),
+    /// Repeat a play-through from the log that a server has kept, and check its digests
+    Replay {
+        /// A folder under `plays` in the server's folder
+        play: PathBuf,
+        /// How many threads
+        #[arg(long, value_name = "N", value_parser = threads())]
+        threads: Option<u16>,
+    },
     /// Run a scenario over a grid, a sample or a table of keys, times seeds, and plot the means
     Sweep(SweepArgs),
     /// Run the two futures of a checkpoint, with a change and without, and compare them
@@ -81,7 +94,11 @@ pub(super) enum Command {
         file: PathBuf,
     },
     /// Print the JSON Schema of scenarios, for editors
-    Schema,
+    Schema {
+        /// Print that of the protocol between games and worlds
+        #[arg(long)]
+        protocol: bool,
+    },
     /// Print the default lines of dialogue as CSV, to edit or translate
     Lines,
     /// Print the standard library of rules, which `include = "standard"` takes in
@@ -238,15 +255,13 @@ fn cell(text: &str) -> Result<Cell, &'static str> {
     cell.ok_or("write a column and a row, as in 12,30")
 }
 
-fn speed(text: &str) -> Result<f64, &'static str> {
+pub(super) fn speed(text: &str) -> Result<f64, &'static str> {
     let speed = if text == "max" { Some(f64::INFINITY) } else { text.trim_end_matches('x').parse().ok() };
     speed.filter(|&speed| speed >= 0.001).ok_or("write a number of at least 0.001, or max")
 }
 
 fn conversation(text: &str) -> Result<String, &'static str> {
-    let numbers: Vec<Option<u32>> = text.split(['k', 'n', 's']).map(|part| part.parse().ok()).collect();
-    match numbers[..] {
-        [None, Some(kind), Some(index), Some(number)] => Ok(format!("k{kind}n{index}s{number}")),
-        _ => Err("copy an id such as k0n12s7 from the `conversation` column of a run's tables"),
-    }
+    let id: Result<Serial, _> = text.parse();
+    id.map(|id| id.to_string())
+        .map_err(|_| "copy an id such as k0n12s7 from the `conversation` column of a run's tables")
 }

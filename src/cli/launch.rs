@@ -88,7 +88,7 @@ fn launch(
 }
 
 /// Traces one conversation, or whatever `RUST_LOG` asks for.
-fn start_tracing(follow: Option<&str>) {
+pub(super) fn start_tracing(follow: Option<&str>) {
     let filter = follow.map(|id| EnvFilter::new(format!("[conversation{{id={id}}}]=debug")));
     if let Some(filter) = filter.or_else(|| EnvFilter::try_from_default_env().ok()) {
         let subscriber = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);

@@ -10,6 +10,7 @@ mod interrupt;
 mod launch;
 mod maps;
 mod progress;
+mod serving;
 mod session;
 mod watch;
 
@@ -29,6 +30,9 @@ pub fn main(kinds: Kinds) -> ExitCode {
     let done = match command {
         Command::Run(args) => launch::run(args, &kinds, json),
         Command::Resume(args) => launch::resume(args, &kinds, json),
+        Command::Serve(args) => serving::serve(args, false, &kinds, json),
+        Command::Play(args) => serving::serve(args, true, &kinds, json),
+        Command::Replay { play, threads } => serving::replay(&play, threads, &kinds, json),
         Command::Sweep(args) => experiments::sweep(args, &kinds, json),
         Command::WhatIf(args) => experiments::what_if(args, &kinds, json),
         Command::Report(args) => inquiry::report(args, json),
@@ -50,7 +54,10 @@ pub fn main(kinds: Kinds) -> ExitCode {
         Command::Import { file } => authoring::import(&file, &kinds, json),
         Command::Lines => authoring::lines(json),
         Command::Rules { combat } => authoring::rules(combat, json),
-        Command::Schema => print(format_args!("{:#}\n", kinds.schema())),
+        Command::Schema { protocol: true } => {
+            print(format_args!("{:#}\n", townsfolk_game::protocol::schema()))
+        }
+        Command::Schema { .. } => print(format_args!("{:#}\n", kinds.schema())),
     };
     done.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -35,6 +35,8 @@ pub struct Options {
     pub series: bool,
     /// Whether the summary goes without its `comparison`.
     pub bare: bool,
+    /// Whether every row is left in the world for the caller, in place of being read here.
+    pub unread: bool,
     /// Asks a plan for more rows, which the caller then takes from the [world](crate::Simulation::world).
     pub also: Option<fn(&mut Plan)>,
 }

@@ -22,9 +22,18 @@ impl Saved {
     pub fn open(path: &Path, kinds: &Kinds) -> Result<Self, Error> {
         let checkpoint =
             Checkpoint::open(&if path.is_dir() { path.join("checkpoint") } else { path.to_owned() })?;
+        Self::of(checkpoint, path.display().to_string(), kinds)
+    }
+
+    /// Opens what [`crate::Simulation::to_bytes`] has given.
+    pub fn from_bytes(bytes: Vec<u8>, kinds: &Kinds) -> Result<Self, Error> {
+        Self::of(Checkpoint::from_bytes("the save", bytes)?, "the save".into(), kinds)
+    }
+
+    fn of(checkpoint: Checkpoint, origin: String, kinds: &Kinds) -> Result<Self, Error> {
         let (scenario, made) = Scenario::restore(checkpoint.scenario(), kinds)
             .map_err(|problem| problem.help("resume it with the program that saved it"))?;
-        Ok(Self { scenario, checkpoint, made, origin: path.display().to_string() })
+        Ok(Self { scenario, checkpoint, made, origin })
     }
 
     /// Makes it run for `length`, or else on to the end of its scenario.

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use townsfolk_agents::Rumor;
 use townsfolk_analysis::{Portrait, Record, Series, Summary, feelings};
-use townsfolk_runtime::{Checkpoint, Host, Tick, World};
-use townsfolk_scenario::{Intervention, Problem, Scenario, Town};
+use townsfolk_runtime::{Checkpoint, Host, Plan, Tick, World};
+use townsfolk_scenario::{Edits, Intervention, Problem, Scenario, Town};
 
 use crate::readers::Readers;
 use crate::timetable::Timetable;
@@ -168,6 +168,9 @@ impl Simulation {
     }
 
     fn collect(&mut self, now: Tick) -> Result<(), Error> {
+        if self.options.unread {
+            return Ok(());
+        }
         let town = self.town().clone();
         let happenings = self.readers.read(&mut self.world, now, &town, &self.options);
         Ok(self.record.as_mut().map_or(Ok(()), |record| record.add_happenings(happenings, now))?)
@@ -212,9 +215,14 @@ impl Simulation {
     }
 
     fn replan(&mut self, scenario: &Scenario) -> Result<(), Error> {
+        scenario.town().remember(self.town());
+        Ok(self.world.replan(self.plan(scenario)?, self.host)?)
+    }
+
+    fn plan(&self, scenario: &Scenario) -> Result<Plan, Problem> {
         let mut plan = scenario.plan()?;
         self.readers.ask(&mut plan, &self.options);
-        Ok(self.world.replan(plan, self.host)?)
+        Ok(plan)
     }
 
     fn make_changes(&mut self) -> Result<(), Error> {
@@ -257,6 +265,28 @@ impl Simulation {
         Ok(())
     }
 
+    /// Goes on by a scenario that has been edited in any way. If it [fits](Self::take_up), nothing else changes.
+    /// Otherwise each agent is [carried over](Town::succeed) by name, and what was added or removed is given.
+    pub fn carry_over(&mut self, edited: Scenario) -> Result<Option<Edits>, Error> {
+        let is_alike = edited.inputs() == self.scenario.inputs()
+            && edited.changes().len() == self.scenario.changes().len();
+        if is_alike && edited.check_replaces(&self.scenario).is_ok() {
+            return self.take_up(edited).map(|()| None);
+        }
+        if edited.town().clock != self.town().clock {
+            return Err(Problem::new("a world cannot go on with another `tick`")
+                .help("put `tick` back, or start anew")
+                .into());
+        }
+        let made = edited.changes().partition_point(|change| change.after <= self.now());
+        let (old, new) = (self.town().clone(), edited.after(made));
+        let (host, plan) = (self.options.pace.host(new)?, self.plan(new)?);
+        let (world, edits) = new.town().succeed(&old, &mut self.world, plan, host)?;
+        (self.scenario, self.made, self.world, self.host) = (edited, made, world, host);
+        self.set_timetable();
+        self.make_changes().map(|()| Some(edits))
+    }
+
     /// The agent called `name`, as it is now.
     pub fn portrait(&mut self, name: &str) -> Result<Portrait, Error> {
         let town = self.town().clone();
@@ -285,6 +315,11 @@ impl Simulation {
     pub fn save(&mut self, path: &Path) -> Result<(), Error> {
         Self::check_checkpoint(path)?;
         Ok(self.world.save(path, &self.scenario.store(self.made))?)
+    }
+
+    /// A checkpoint in memory.
+    pub fn to_bytes(&mut self) -> Result<Vec<u8>, Error> {
+        Ok(self.world.to_bytes(&self.scenario.store(self.made))?)
     }
 
     /// Refuses a path at which a checkpoint would replace something else.

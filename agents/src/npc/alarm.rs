@@ -25,7 +25,7 @@ impl Npc {
         let Some((_, guardian)) = nearest.filter(|&(distance, _)| distance <= rules.range.into()) else {
             return;
         };
-        if self.guardian || self.errand.is_some() {
+        if self.guardian || self.errand.is_some() || self.is_steered() {
             return;
         }
         self.close(Ending::Interrupted, cx);

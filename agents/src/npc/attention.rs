@@ -13,6 +13,8 @@ enum Seeking {
     Nobody,
     Listener,
     Guardian,
+    /// The one whom a player means to address.
+    Addressee,
 }
 
 /// What the body was last told, so that only changes are ordered.
@@ -28,11 +30,11 @@ impl Npc {
         let (now, rules) = (cx.now(), cx.rules());
         let free = self.is_sociable(&rules.book)
             && !self.conversation.as_ref().is_some_and(|conversation| conversation.has_begun);
-        let at_ease = free && self.errand.is_none();
+        let at_ease = free && self.errand.is_none() && !self.is_preoccupied();
         let listens_from = if at_ease { self.rested.max(self.cooperativeness.full) } else { Tick::NEVER };
         let has_news = rules.talk.weights.news > 0.0 && self.memory.has_news(now, rules.fading);
         let has_words_from = match has_news || self.has_topics || self.has_questions(rules) {
-            _ if !at_ease || self.is_resting() => Tick::NEVER,
+            _ if !at_ease || self.is_resting() || self.is_player() => Tick::NEVER,
             true => now,
             false => self.exchanges_from(rules),
         };
@@ -41,7 +43,7 @@ impl Npc {
         let look = looks::NPC
             .with(looks::GUARDIAN, self.guardian)
             .with(looks::FREE, free)
-            .with(looks::HIDDEN, self.is_hidden());
+            .with(looks::HIDDEN, self.is_hidden() || self.is_held());
         let is_open =
             listens_from <= now || self.conversation.as_ref().is_some_and(|talk| talk.has_room(&rules.talk));
         let look = look.with(looks::OPEN, is_open).with(looks::showing(self.appearance), true);
@@ -50,6 +52,8 @@ impl Npc {
         }
         let (seeking, subscription) = if free && self.errand.is_some() {
             (Seeking::Guardian, Subscription::all().only(Filter::ANY.with(looks::GUARDIAN).with(looks::FREE)))
+        } else if free && self.is_addressing() {
+            (Seeking::Addressee, Subscription::all().only(Filter::ANY.with(looks::NPC)))
         } else if speaks_from <= now {
             (
                 Seeking::Listener,

@@ -2,12 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 use townsfolk_runtime::{NpcId, Order, Serial, Tick};
 use tracing::span::EnteredSpan;
 
 use super::{Cx, Npc, Wait};
 use crate::rulebook::Cue;
-use crate::{Act, Conversing, Letter, Move, Reason, Say, Side, Talk, counted};
+use crate::{Act, Content, Conversing, Letter, Matter, Move, Reason, Reception, Say, Side, Talk, counted};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Stage {
@@ -32,6 +33,8 @@ pub(super) enum Stage {
         since: Tick,
         telling: u32,
     },
+    /// It waits for an outside mind to choose its move or its answer.
+    Pondering,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -55,11 +58,13 @@ pub(super) struct Conversation {
     pub guests: Vec<Serial>,
     /// The conversation that this side has joined as a guest.
     pub group: Option<Serial>,
+    /// The players who are within earshot in this turn.
+    pub listeners: ThinVec<NpcId>,
 }
 
 impl Conversation {
     pub fn new(id: Serial, partner: NpcId, appearance: u32, stage: Stage, is_urgent: bool) -> Self {
-        let (moves, guests, group) = Default::default();
+        let (moves, guests, group, listeners) = Default::default();
         Self {
             id,
             partner,
@@ -73,6 +78,7 @@ impl Conversation {
             moves,
             guests,
             group,
+            listeners,
         }
     }
 
@@ -114,6 +120,7 @@ fn describe(say: &Say) -> String {
         Say::Gather { group, .. } => format!("has a guest in {group}"),
         Say::Relay { speaker, .. } => format!("passes on what {speaker} said"),
         Say::Close => "closes".into(),
+        Say::Wait(ticks) => format!("may take {ticks} ticks longer"),
     }
 }
 
@@ -182,9 +189,15 @@ impl Npc {
             (Say::Tell(content), &Stage::Listening { since, telling }) => {
                 self.tire(since, telling, false, cx);
                 self.relay(from, &content, cx);
-                let reply = self.listen(from, content, cx);
-                self.ask(Say::Heard(reply), Stage::Between, cx);
-                self.next_turn(cx);
+                match self.consults(Matter::Answer) {
+                    true => self.ponder_answer(from, content, cx),
+                    false => self.take_in(content, None, cx),
+                }
+            }
+            (Say::Wait(ticks), Stage::Accepted | Stage::Told | Stage::Between) => {
+                self.greet(cx);
+                self.tell_guests(|group| Say::Gather { group, telling: ticks }, cx);
+                cx.wake_at(Wait::Talk, cx.now().after(ticks).after(cx.rules().talk.timeout));
             }
             (Say::Heard(reply), Stage::Told) => {
                 let what = current.moves.last().copied();
@@ -194,6 +207,14 @@ impl Npc {
             }
             _ => {}
         }
+    }
+
+    /// Takes in what its partner has said, and replies. An outside mind may have made the `choice` of how.
+    pub(super) fn take_in(&mut self, content: Content, choice: Option<u16>, cx: &mut Cx<'_>) {
+        let Some(speaker) = self.conversation.as_ref().map(|talk| talk.partner) else { return };
+        let reply = self.listen(speaker, content, choice, cx);
+        self.ask(Say::Heard(reply), Stage::Between, cx);
+        self.next_turn(cx);
     }
 
     /// What `other` looks like, if that is its partner.
@@ -211,15 +232,21 @@ impl Npc {
         }
     }
 
+    /// Greets its partner and stops walking, unless it has done so.
+    pub(super) fn greet(&mut self, cx: &mut Cx<'_>) {
+        if let Some(talk) = self.conversation.as_ref().filter(|talk| !talk.has_begun) {
+            self.remark(Act::Greet, talk.partner, cx).record(cx);
+        }
+        self.halt(cx);
+    }
+
     /// Stops walking, and speaks or listens for `telling` ticks.
     pub(super) fn begin(&mut self, what: Move, speaks: bool, telling: u32, cx: &mut Cx<'_>) {
         let Some(conversation) = &mut self.conversation else { return };
         conversation.moves.push(what);
-        let (since, partner, is_first) = (cx.now(), conversation.partner, !conversation.has_begun);
-        if is_first {
-            self.remark(Act::Greet, partner, cx).record(cx);
-        }
-        self.halt(cx);
+        conversation.listeners = ThinVec::new();
+        let since = cx.now();
+        self.greet(cx);
         if speaks && matches!(what, Move::Exchange(_)) {
             self.walk_up(cx);
         }
@@ -240,7 +267,11 @@ impl Npc {
         let (Stage::Speaking { since, telling }, Some(&what)) =
             (&conversation.stage, conversation.moves.last())
         else {
-            return self.close(Ending::TimedOut, cx);
+            return match conversation.stage {
+                Stage::Pondering => self.stop_waiting(false, cx),
+                Stage::Between if conversation.is_own() => self.close(Ending::Completed, cx),
+                _ => self.close(Ending::TimedOut, cx),
+            };
         };
         let (since, telling) = (*since, *telling);
         // What it has seen meanwhile may have pushed the fact out, or its trust may have faded.
@@ -273,6 +304,15 @@ impl Npc {
         }
         let Some(conversation) = self.conversation.take() else { return };
         let now = cx.now();
+        self.withdraw_question(false, cx);
+        self.end_address(
+            if let Ending::Declined(reason) = ending {
+                Reception::Declined(reason)
+            } else {
+                Reception::Interrupted
+            },
+            cx,
+        );
         match conversation.stage {
             Stage::Speaking { since, .. } => self.tire(since, now.since(since), true, cx),
             Stage::Listening { since, telling } | Stage::Guest { since, telling } => {

@@ -13,6 +13,11 @@ fn count(goods: &Goods, account: usize, cx: &mut Cx<'_>) {
 }
 
 impl Npc {
+    /// Whether it has sent a parcel of which it has no receipt yet.
+    pub fn has_parcels(&self) -> bool {
+        self.psyche().and_then(|psyche| psyche.mailbag.as_ref()).is_some_and(|bag| bag.is_sending())
+    }
+
     /// Whether it has few enough parcels in hand to agree to anything more.
     pub(super) fn can_deal(&self) -> bool {
         self.psyche().is_some_and(|psyche| psyche.mailbag.as_ref().is_none_or(|bag| !bag.is_full()))

@@ -32,7 +32,11 @@ impl Npc {
         }
         self.apply(changes, Occasion::Start, cx);
         self.fire(&Cue::Start, None, cx);
-        for (number, trigger) in (0..=u16::MAX).zip(&book.triggers) {
+    }
+
+    /// Sets the timers of the triggers that fire at intervals.
+    pub(super) fn set_triggers(&mut self, cx: &mut Cx<'_>) {
+        for (number, trigger) in (0..=u16::MAX).zip(&cx.rules().book.triggers) {
             if let Cue::Every(period) = trigger.cue {
                 // Not all in one tick.
                 let first = cx.rng().random_range(1..=period.max(1));

@@ -105,7 +105,7 @@ impl Npc {
         if let Stage::Guest { since, telling } = stay.stage {
             self.tire(since, cx.now().since(since).min(telling), false, cx);
         }
-        let reply = self.listen(speaker, content, cx);
+        let reply = self.listen(speaker, content, None, cx);
         let stays = matches!(reply, Reply::New(true) | Reply::Agrees(true));
         self.reply(Say::Heard(reply), cx);
         self.wait_in(Stage::Guest { since: cx.now(), telling: 0 }, 2 * cx.rules().talk.timeout, cx);

@@ -6,7 +6,9 @@ use super::ruling::{Ruling, Terms};
 use super::{Cx, Npc};
 use crate::choice::best;
 use crate::reasoning::phrase;
-use crate::{Belief, Credence, Hand, Move, Offer, Picks, Reasoning, Story, Wanted, Weighed, counted};
+use crate::{
+    Belief, Credence, Fact, Hand, Move, Offer, Picks, Reasoning, Rules, Story, Wanted, Weighed, counted,
+};
 
 /// The speaker's part of the score of a telling.
 fn worth(ruling: &mut Ruling<'_>, belief: &Belief, usual: f32, to: (NpcId, u32), terms: &mut Terms) -> f32 {
@@ -30,10 +32,39 @@ impl Npc {
                 || worth(&mut self.ruling(rule, cx), belief, belief.appeal, to, &mut None) > 0.0)
     }
 
+    /// The news that it, who is `me`, would offer a listener of these looks, or else a stranger; the best first.
+    pub fn rumors(
+        &self,
+        me: NpcId,
+        listener: Option<(NpcId, u32)>,
+        rules: &Rules,
+        now: Tick,
+    ) -> Vec<&Belief> {
+        let (rule, to) = (&rules.book.gossip.tell, listener.unwrap_or((NpcId::from_bits(u32::MAX), 0)));
+        let mut ruling = Ruling::new(rule, || self.scope(me, rules, now));
+        let safe = self
+            .memory
+            .news(now, rules.fading)
+            .filter(|belief| self.is_safe_to_tell(&belief.fact, (me, listener.map(|to| to.0)), rules, now));
+        let mut news: Vec<(f32, &Belief)> = safe
+            .map(|belief| {
+                (worth(&mut ruling, belief, belief.worth(now, rules.fading), to, &mut None), belief)
+            })
+            .collect();
+        news.retain(|one| one.0 > 0.0 || rule.is_none());
+        news.sort_by(|a, b| b.0.total_cmp(&a.0));
+        news.into_iter().map(|one| one.1).collect()
+    }
+
+    /// Whether it holds neither this fact nor an account that says as much.
+    pub fn is_news(&self, fact: &Fact, rules: &Rules) -> bool {
+        self.memory.covering(fact, &rules.book).is_none()
+    }
+
     /// What it is willing to talk about at `tick`.
     pub(super) fn hand(&self, partner: NpcId, looks: u32, tick: Tick, cx: &mut Cx<'_>) -> Hand {
         let (rules, mut hand) = (cx.rules(), Hand::default());
-        if !self.assertiveness.is_full(tick) {
+        if !self.assertiveness.is_full(tick) || self.is_player() {
             return hand;
         }
         if rules.talk.weights.news > 0.0 && self.memory.has_news(tick, rules.fading) {

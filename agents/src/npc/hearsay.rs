@@ -53,15 +53,20 @@ impl Npc {
         }
     }
 
-    /// Now and then a telling carries to all within earshot. A secret is whispered, and never does.
+    /// Now and then a telling carries to all within earshot, and it always does to a player. A secret is
+    /// whispered, and never does.
     pub(super) fn let_carry(&self, tale: &Tale, listener: NpcId, cx: &mut Cx<'_>) {
-        let rules = cx.rules().hearsay;
-        if tale.fact.secrecy.is_none()
-            && rules.eavesdropping > 0.0
-            && cx.rng().random::<f32>() < rules.eavesdropping
-        {
-            let around = Area::here(rules.earshot).only(Filter::ANY.with(looks::NPC));
-            cx.signal(around, Letter::Overheard(Arc::new((tale.clone(), listener))));
+        let (rules, aside) = (cx.rules().hearsay, || Letter::Overheard(Arc::new((tale.clone(), listener))));
+        if tale.fact.secrecy.is_some() {
+            return;
+        }
+        if rules.eavesdropping > 0.0 && cx.rng().random::<f32>() < rules.eavesdropping {
+            cx.signal(Area::here(rules.earshot).only(Filter::ANY.with(looks::NPC)), aside());
+        } else {
+            self.conversation
+                .iter()
+                .flat_map(|talk| &talk.listeners)
+                .for_each(|&player| cx.send(player, aside()));
         }
     }
 

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use townsfolk_runtime::{NpcId, Serial};
 
 use super::{Cx, Npc};
-use crate::{Basis, Belief, Credence, Deed, Fact, Herald, Keeping, Kept, Outcome, Story, Telling, counted};
+use crate::{
+    Basis, Belief, Credence, Deed, Envoy, Fact, Herald, Keeping, Kept, Outcome, Story, Telling, counted,
+};
 
 /// How a fact reached an NPC.
 #[derive(Clone, Copy)]
@@ -38,7 +40,7 @@ pub(super) fn count_caps(kept: Kept, cx: &mut Cx<'_>) -> bool {
 
 impl Npc {
     pub(super) fn hear_news(&mut self, from: NpcId, fact: Arc<Fact>, cx: &mut Cx<'_>) {
-        if !cx.is::<Herald>(from) {
+        if !cx.is::<Herald>(from) && !cx.is::<Envoy>(from) {
             self.learn(fact, Source::Told { speaker: from, hops: 0, witness: from, conversation: None }, cx);
         } else if fact.origin.basis == Basis::Lie {
             self.feign(fact, cx);
@@ -143,7 +145,7 @@ impl Npc {
         }
     }
 
-    fn believes_for_the_first_time(&mut self, event: usize) -> bool {
+    pub(super) fn believes_for_the_first_time(&mut self, event: usize) -> bool {
         let (word, bit) = (event / 64, 1 << (event % 64));
         if self.believed.len() <= word {
             self.believed.resize(word + 1, 0);

@@ -6,16 +6,20 @@ mod appraisal;
 mod attention;
 mod census;
 mod conduct;
+mod consulting;
 mod conversation;
 mod dealings;
 mod effects;
 mod group;
 mod hand;
 mod hearsay;
+mod helm;
+mod inheritance;
 mod learning;
 mod moves;
 mod negotiation;
 mod outing;
+mod playing;
 mod regard;
 mod ruling;
 mod sensing;
@@ -30,6 +34,8 @@ use self::attention::Shown;
 use self::conduct::Agenda;
 pub use self::conduct::Condition;
 use self::conversation::{Conversation, Ending};
+use self::helm::Helm;
+pub use self::helm::Steering;
 use self::learning::news_of;
 use self::moves::Business;
 use self::outing::Outing;
@@ -139,6 +145,12 @@ pub enum Wait {
     Settle,
     /// For the end of a faint, or for the next showing of its body.
     Body,
+    /// For the moment to choose a goal without the outside mind.
+    Ponder,
+    /// For the moment at which a player gives up walking after someone.
+    Reach,
+    /// For a player's next look at who is talking nearby.
+    Listen,
 }
 
 /// A person of the town, with private beliefs and ties.
@@ -173,6 +185,8 @@ pub struct Npc {
     sight: Option<f32>,
     leaves: Tick,
     routine: (Gait, f32),
+    /// `None` unless it is steered from outside.
+    helm: Option<Box<Helm>>,
 }
 
 impl Npc {
@@ -225,18 +239,25 @@ impl Npc {
             sight,
             leaves,
             routine,
+            helm: None,
         }
     }
 
     fn start(&mut self, cx: &mut Cx<'_>) {
         cx.wake_at(Wait::Leave, self.leaves);
-        for &(other, level) in cx.rules().starting_ties.get(&cx.id()).into_iter().flatten() {
+        // What only a beginning does is not done again for one who has lived in an older world.
+        let is_new = !self.helm.take().is_some_and(|helm| helm.is_heir);
+        for &(other, level) in cx.rules().starting_ties.get(&cx.id()).into_iter().flatten().filter(|_| is_new)
+        {
             self.move_tie(other, level, PlaceId::NONE, Occasion::Start, cx);
         }
         self.open_shop(cx);
         self.plan_outing(cx);
         self.note_start(cx);
-        self.open_book(cx);
+        if is_new {
+            self.open_book(cx);
+        }
+        self.set_triggers(cx);
         self.open_agenda(cx);
     }
 
@@ -288,7 +309,7 @@ impl Npc {
 
 impl Agent for Npc {
     const KIND: &'static str = "npc";
-    const VERSION: u32 = 3;
+    const VERSION: u32 = 4;
     type Letter = Letter;
     type Timer = Wait;
     type Rules = Rules;
@@ -301,7 +322,14 @@ impl Agent for Npc {
             Input::Start => self.start(cx),
             Input::Arrived(at) => self.arrive(at, cx),
             Input::Stuck(impasse) => self.be_stuck(impasse, cx),
+            Input::Survey { id, found } if self.lend_an_ear(id, found, cx) => {}
             Input::Survey { id, found } => self.take_survey(id, found, cx),
+            Input::Letter { from, letter: Letter::Bidding(bidding) } if from == cx.id() => {
+                self.obey(*bidding, cx)
+            }
+            Input::Timer(Wait::Ponder) => self.stop_waiting(true, cx),
+            Input::Timer(Wait::Reach) => self.give_up_address(cx),
+            Input::Timer(Wait::Listen) => self.listen_around(cx),
             Input::Timer(Wait::Review) => self.review(cx),
             Input::Timer(Wait::Step) => self.step_is_due(cx),
             Input::Letter { from, letter: Letter::Deal(dealing) }
@@ -309,8 +337,10 @@ impl Agent for Npc {
                 self.deal(from, *dealing, cx);
             }
             Input::Signal { letter: Letter::News(_) | Letter::Overheard(_), .. }
+            | Input::Letter { letter: Letter::Overheard(_), .. }
                 if condition != Condition::Awake => {}
             Input::Timer(Wait::Outing) => self.go_on_with_outing(cx),
+            Input::Contacts(others) if self.is_player() => self.accost(others, cx),
             Input::Contacts(others) => self.approach(others, cx),
             Input::Letter { from, letter: Letter::Talk(talk) } => self.hear(from, talk, cx),
             Input::Letter { from, letter: Letter::News(fact) } => self.hear_news(from, fact, cx),
@@ -318,7 +348,8 @@ impl Agent for Npc {
             Input::Signal { at, here, facing, letter: Letter::Scene(scene), .. } => {
                 self.witness(&scene, &Vantage { at, here, facing, space: cx.space(), map: cx.map() }, cx)
             }
-            Input::Signal { from, letter: Letter::Overheard(aside), .. } => self.eavesdrop(from, &aside, cx),
+            Input::Signal { from, letter: Letter::Overheard(aside), .. }
+            | Input::Letter { from, letter: Letter::Overheard(aside) } => self.eavesdrop(from, &aside, cx),
             Input::Letter { from, letter: Letter::Post(post) } => self.take_post(from, *post, cx),
             Input::Timer(Wait::Post) => self.dispatch(cx),
             Input::Timer(Wait::Rest) => self.end_rest(cx),
@@ -327,6 +358,7 @@ impl Agent for Npc {
             Input::Timer(Wait::Errand) => self.end_errand(cx),
             Input::Timer(Wait::Leave) | Input::Removed => {
                 self.close(Ending::Interrupted, cx);
+                self.withdraw_question(true, cx);
                 self.wind_up(cx);
                 return cx.leave();
             }

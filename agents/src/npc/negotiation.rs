@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::conversation::{Conversation, Ending, Stage, say, span};
 use super::{Cx, Npc};
-use crate::{Act, Answer, Belief, Bid, Conversing, Hand, Picks, Reason, Say, counted, looks};
+use crate::{Act, Answer, Belief, Bid, Conversing, Hand, Occasion, Picks, Reason, Say, counted, looks};
 
 /// Of two crossed proposals, the one with the higher rank goes ahead. Ids would favour the same side.
 fn precedence(id: Serial, is_urgent: bool) -> (bool, u64, Serial) {
@@ -32,6 +32,10 @@ impl Npc {
         if bid.hand.is_empty() && !bid.has_more {
             return self.end_errand(cx);
         }
+        self.propose(other, bid, cx);
+    }
+
+    pub(super) fn propose(&mut self, other: &Contact, bid: Box<Bid>, cx: &mut Cx<'_>) {
         let id = cx.serial();
         let _span = span(id, cx);
         cx.count(counted::PROPOSED);
@@ -52,7 +56,7 @@ impl Npc {
             let has_more = self.assertiveness.is_full(asked)
                 && (self.has_questions(rules) || self.exchanges_from(rules) <= asked);
             let (hand, listens) = (self.hand(partner, looks, asked, cx), self.cooperativeness.is_full(asked));
-            return Box::new(Bid { asked, appearance, hand, has_more, listens, urgent: false });
+            return Box::new(Bid { asked, appearance, hand, has_more, listens, urgent: false, manner: None });
         };
         let is_alarm =
             |belief: &&Belief| belief.fact.id == errand.fact && self.may_tell(&belief.fact, partner, cx);
@@ -61,7 +65,7 @@ impl Npc {
             offers: alarm.map(|belief| belief.offer(asked, rules.fading)).collect(),
             ..Hand::default()
         };
-        Box::new(Bid { asked, appearance, hand, has_more: false, listens: false, urgent: true })
+        Box::new(Bid { asked, appearance, hand, has_more: false, listens: false, urgent: true, manner: None })
     }
 
     /// Answers a proposal that opens a conversation.
@@ -72,6 +76,8 @@ impl Npc {
         }
         if let Some(own) = &self.conversation
             && own.partner == proposer
+            && bid.manner.is_none()
+            && !self.is_addressing()
             && matches!((own.turn, &own.stage), (0, Stage::Proposed(_)))
         {
             // Both sides see both proposals and rank them alike, so no further letter is needed.
@@ -81,18 +87,22 @@ impl Npc {
             let _span = span(own.id, cx);
             self.end(Ending::Declined(Reason::Crossed), cx);
         }
-        let reason = if !self.is_sociable(&cx.rules().book) {
+        let reason = if !self.is_sociable(&cx.rules().book) || self.is_preoccupied() {
             Reason::Busy
-        } else if !bid.urgent && self.refuses(proposer, cx) {
+        } else if !(bid.urgent || bid.manner.is_some_and(|manner| manner.is_aggressive))
+            && self.refuses(proposer, cx)
+        {
             cx.count(counted::REFUSALS);
             self.last = Some(id);
             self.remark(Act::Refuse, proposer, cx).within(id).record(cx);
             Reason::Disliked
+        } else if let Some(reason) = bid.manner.and_then(|manner| self.heed(proposer, manner, cx)) {
+            reason
         } else if self.admit(id, bid, cx) {
             return;
         } else if self.conversation.is_some() || self.errand.is_some() {
             Reason::Busy
-        } else if bid.asked < self.rested && !bid.urgent {
+        } else if bid.asked < self.rested && !bid.urgent && bid.manner.is_none() {
             Reason::Unwilling
         } else {
             self.conversation = Some(Conversation::new(id, proposer, bid.appearance, Stage::Accepted, false));
@@ -106,7 +116,10 @@ impl Npc {
         let Some(partner) = self.conversation.as_ref().map(|conversation| conversation.partner) else {
             return;
         };
-        let listens = bid.urgent || self.cooperativeness.is_full(bid.asked);
+        if bid.manner.is_some_and(|manner| manner.is_aggressive) {
+            self.meet(partner, cx.rules().talk.rudeness, Occasion::Rudeness, cx);
+        }
+        let listens = bid.urgent || bid.manner.is_some() || self.cooperativeness.is_full(bid.asked);
         let picks = if listens { self.pick(partner, &bid.hand, bid.asked, cx) } else { Picks::default() };
         let hand =
             if bid.listens { self.hand(partner, bid.appearance, bid.asked, cx) } else { Hand::default() };
@@ -124,16 +137,19 @@ impl Npc {
         else {
             return;
         };
-        let turn = conversation.turn.saturating_add(1);
-        let bid = (turn < cx.rules().talk.turns && !conversation.is_urgent)
-            .then(|| self.bid(conversation.partner, conversation.appearance, cx));
-        match (bid.filter(|bid| bid.listens || bid.has_more || !bid.hand.is_empty()), &mut self.conversation)
-        {
-            (Some(bid), Some(conversation)) => {
-                conversation.turn = turn;
-                self.ask(Say::Propose(bid), Stage::Proposed(cx.now()), cx);
-            }
-            _ => self.close(Ending::Completed, cx),
+        if self.is_player() {
+            return self.keep_the_floor(cx);
         }
+        let bid = (conversation.turn.saturating_add(1) < cx.rules().talk.turns && !conversation.is_urgent)
+            .then(|| self.bid(conversation.partner, conversation.appearance, cx));
+        match bid.filter(|bid| bid.listens || bid.has_more || !bid.hand.is_empty()) {
+            Some(bid) => self.open_turn(bid, cx),
+            None => self.close(Ending::Completed, cx),
+        }
+    }
+
+    pub(super) fn open_turn(&mut self, bid: Box<Bid>, cx: &mut Cx<'_>) {
+        self.conversation.iter_mut().for_each(|conversation| conversation.turn += 1);
+        self.ask(Say::Propose(bid), Stage::Proposed(cx.now()), cx);
     }
 }

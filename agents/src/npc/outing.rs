@@ -144,6 +144,7 @@ impl Npc {
             && self.pursuing().is_none()
             && self.condition() == Condition::Awake
             && !self.is_resting()
+            && !self.is_steered()
             && !self.conversation.as_ref().is_some_and(|talk| talk.has_walked)
     }
 
@@ -153,7 +154,10 @@ impl Npc {
 
     /// Goes home for so many ticks. It still listens there, and begins no conversation.
     pub(super) fn rest(&mut self, ticks: u32, cx: &mut Cx<'_>) {
-        let Some(psyche) = self.psyche.as_mut().filter(|psyche| !psyche.is_resting) else { return };
+        let is_player = self.is_player();
+        let Some(psyche) = self.psyche.as_mut().filter(|psyche| !psyche.is_resting && !is_player) else {
+            return;
+        };
         psyche.is_resting = true;
         cx.count(counted::RESTS);
         cx.wake_at(Wait::Rest, cx.now().after(ticks));
@@ -172,6 +176,7 @@ impl Npc {
         let has_step = self.resume_step(cx);
         match self.outing.place {
             _ if has_step || self.errand.is_some() => {}
+            _ if self.is_player() => cx.order(Order::Gait(Gait::Stand)),
             _ if self.is_resting() => cx.order(Order::Gait(Gait::GoTo(self.outing.home))),
             PlaceId::NONE => self.resume_routine(self.outing.home, cx),
             _ => cx.wake_at(Wait::Outing, cx.now()),

@@ -1,7 +1,7 @@
 //! What an NPC's ties make it do: whom it approaches, whom it refuses, and whom it trusts.
 
 use smallvec::SmallVec;
-use townsfolk_runtime::{Contact, NpcId};
+use townsfolk_runtime::{Contact, NpcId, Tick};
 
 use super::ruling::{Ruling, Terms};
 use super::{Cx, Npc};
@@ -9,7 +9,7 @@ use crate::reasoning::phrase;
 use crate::rulebook::{Bond, Cue};
 use crate::topics::roulette;
 use crate::{
-    Deed, Fact, Occasion, PlaceId, Rank, Reasoning, Shift, Tie, Weighed, Word, counted, looks, swayed,
+    Deed, Fact, Occasion, PlaceId, Rank, Reasoning, Rules, Shift, Tie, Weighed, Word, counted, looks, swayed,
 };
 
 /// To one who seeks friends, each so many points of a tie weigh as much as one more stranger.
@@ -161,7 +161,7 @@ impl Npc {
 
     pub(super) fn refuses(&self, other: NpcId, cx: &mut Cx<'_>) -> bool {
         let chance = self.chance_of_refusing(other, cx);
-        chance > 0.0 && {
+        chance > 0.0 && !self.is_player() && {
             let refuses = cx.chance(chance);
             self.explain_chance(
                 || phrase!["turn away ", other],
@@ -173,12 +173,24 @@ impl Npc {
         }
     }
 
-    /// A secret goes only to one who is trusted enough, and nobody tells of their own misdeeds.
+    /// A secret goes only to one who is trusted enough, and nobody tells of their own misdeeds. With no
+    /// listener, it is of a stranger.
+    #[inline]
+    pub(super) fn is_safe_to_tell(
+        &self,
+        fact: &Fact,
+        (me, listener): (NpcId, Option<NpcId>),
+        rules: &Rules,
+        now: Tick,
+    ) -> bool {
+        let is_shameful =
+            |deed: &Deed| deed.subject.who == Some(me) && !deed.is_denial && rules.book.harm(deed) > 0.0;
+        let rank = || listener.map_or(Rank::Stranger, |listener| self.ties.rank(listener, now, &rules.ties));
+        !fact.story.deed().is_some_and(is_shameful) && fact.secrecy.is_none_or(|least| rank() >= least)
+    }
+
+    /// A player may tell anything.
     pub(super) fn may_tell(&self, fact: &Fact, listener: NpcId, cx: &Cx<'_>) -> bool {
-        let is_shameful = |deed: &Deed| {
-            deed.subject.who == Some(cx.id()) && !deed.is_denial && cx.rules().book.harm(deed) > 0.0
-        };
-        !fact.story.deed().is_some_and(is_shameful)
-            && fact.secrecy.is_none_or(|least| self.rank(listener, cx) >= least)
+        self.is_safe_to_tell(fact, (cx.id(), Some(listener)), cx.rules(), cx.now()) || self.is_addressing()
     }
 }

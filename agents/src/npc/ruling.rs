@@ -12,11 +12,16 @@ pub(super) struct Ruling<'a>(Option<(&'a Rule, Scope<'a>)>);
 impl Npc {
     #[inline]
     pub(super) fn ruling<'a>(&'a self, rule: &'a Option<Rule>, cx: &Cx<'a>) -> Ruling<'a> {
-        Ruling(rule.as_ref().and_then(|rule| Some((rule, self.view(cx)?))))
+        Ruling::new(rule, || self.view(cx))
     }
 }
 
-impl Ruling<'_> {
+impl<'a> Ruling<'a> {
+    #[inline]
+    pub fn new(rule: &'a Option<Rule>, scope: impl FnOnce() -> Option<Scope<'a>>) -> Self {
+        Self(rule.as_ref().and_then(|rule| Some((rule, scope()?))))
+    }
+
     /// The sum of the `usual` terms, or else what the rule gives once it is turned to this option.
     #[inline]
     pub fn weigh(

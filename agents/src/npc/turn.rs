@@ -1,21 +1,23 @@
 //! The proposer's choice of what a turn is for.
 
+use serde::{Deserialize, Serialize};
 use townsfolk_runtime::Tick;
 
+use super::consulting::Options;
 use super::conversation::{Conversation, Ending};
 use super::{Cx, Npc};
 use crate::reasoning::phrase;
 use crate::topics::roulette;
-use crate::{Answer, Move, Reason, Reasoning, Say, Side, Story, Subject, Weighed, Word};
+use crate::{Alternative, Answer, Matter, Move, Reason, Reasoning, Say, Side, Story, Subject, Weighed, Word};
 
 /// A move that both sides accept.
-#[derive(Clone, Copy)]
-struct Candidate {
-    what: Move,
-    speaker: Side,
-    telling: u32,
-    weight: f32,
-    is_public: bool,
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Candidate {
+    pub what: Move,
+    pub speaker: Side,
+    pub telling: u32,
+    pub weight: f32,
+    pub is_public: bool,
 }
 
 /// The best telling in either direction, a topic, a question and a mention.
@@ -40,23 +42,80 @@ impl Candidate {
 impl Npc {
     /// The proposer's step: it picks from the responder's hand, and draws one of the moves.
     pub(super) fn choose(&mut self, answer: &Answer, asked: Tick, cx: &mut Cx<'_>) {
-        let (Some(chosen), Some(conversation)) = (self.draw_move(answer, asked, cx), &mut self.conversation)
-        else {
-            return self.close(Ending::Declined(Reason::NothingToSay), cx);
+        let mut others = self.consults(Matter::Move).then(Vec::new);
+        let chosen = self.bidden_move(cx).or_else(|| self.draw_move(answer, asked, &mut others, cx));
+        match (chosen, others.filter(|others| !others.is_empty()), &self.conversation) {
+            (Some(chosen), Some(others), Some(talk)) => {
+                let (about, moves) =
+                    (phrase!["what to do with ", talk.partner], [vec![chosen], others].concat());
+                let named = moves.iter().map(|one| self.name_move(one, cx)).collect();
+                self.put_question(about, (Options::Moves(moves), named), 0, cx);
+            }
+            (Some(chosen), ..) => self.make_move(chosen, cx),
+            _ => self.close(Ending::Declined(Reason::NothingToSay), cx),
+        }
+    }
+
+    fn name_move(&self, one: &Candidate, cx: &Cx<'_>) -> Alternative {
+        let (book, mut what) = (&cx.rules().book, one.describe());
+        let name = match one.what {
+            Move::News(fact) => {
+                let held = self
+                    .memory
+                    .get(fact)
+                    .map(|belief| &belief.fact)
+                    .filter(|_| one.speaker == Side::Proposer);
+                what.extend(held.into_iter().flat_map(|fact| phrase![": ", fact.story.clone()]));
+                "news"
+            }
+            Move::Topic(_) => "topic",
+            Move::Ask(_) => "ask",
+            Move::Mention(_) => "mention",
+            Move::Exchange(overture) => {
+                what = overture.describe(book);
+                &book.verbs[usize::from(overture.verb)].name
+            }
         };
-        let Candidate { what, speaker, telling, is_public, .. } = chosen;
+        Alternative::new(name, what, Some(one.weight))
+    }
+
+    pub(super) fn make_move(
+        &mut self,
+        Candidate { what, speaker, telling, is_public, .. }: Candidate,
+        cx: &mut Cx<'_>,
+    ) {
+        let Some(conversation) = &mut self.conversation else { return };
         conversation.is_public = is_public && !conversation.is_urgent;
         self.reply(Say::Begin { what, speaker, telling }, cx);
         self.begin(what, speaker == Side::Proposer, telling, cx);
     }
 
-    fn draw_move(&self, answer: &Answer, asked: Tick, cx: &mut Cx<'_>) -> Option<Candidate> {
+    /// Lists the `others` that it could have made, if there is a list for them.
+    fn draw_move(
+        &self,
+        answer: &Answer,
+        asked: Tick,
+        others: &mut Option<Vec<Candidate>>,
+        cx: &mut Cx<'_>,
+    ) -> Option<Candidate> {
         let (conversation, rules) = (self.conversation.as_ref()?, cx.rules());
         let has_floor = answer.listens && !conversation.is_urgent && self.assertiveness.is_full(asked);
         let candidates = self.candidates(conversation, answer, asked, has_floor, cx);
         let weights = candidates.map(|one| one.map_or(0.0, |one| one.weight));
         let mut exchange =
             if has_floor && self.exchanges_from(rules) <= asked { rules.talk.weights.exchange } else { 0.0 };
+        if let Some(others) = others {
+            let exchanges =
+                (exchange > 0.0).then(|| self.possible_exchanges(conversation, cx)).into_iter().flatten();
+            let exchanges = exchanges.map(|(overture, telling, weight)| Candidate {
+                what: Move::Exchange(overture),
+                speaker: Side::Proposer,
+                telling,
+                weight,
+                is_public: false,
+            });
+            others.extend(candidates.into_iter().flatten().filter(|one| one.weight > 0.0).chain(exchanges));
+        }
         // Exchanges are scored only if one is drawn. With none wanted, the rest are drawn from again.
         let chosen = loop {
             match roulette(weights.into_iter().chain([exchange]), cx.rng()) {
@@ -70,6 +129,9 @@ impl Npc {
                 drawn => break drawn.and_then(|at| candidates[at]),
             }
         };
+        others
+            .iter_mut()
+            .for_each(|others| others.retain(|one| chosen.is_some_and(|chosen| chosen.what != one.what)));
         self.explain(cx, |_| {
             let weigh = |what, weight: f32| Weighed::of(what, &[("the weight of such a move", weight)]);
             let is_chosen = |one: &Candidate| chosen.is_some_and(|chosen| chosen.what == one.what);

@@ -5,8 +5,8 @@ use townsfolk_runtime::{NpcId, Tick};
 
 use super::meters::Key;
 use super::{Psyche, Written};
-use crate::Party;
 use crate::rulebook::{Adjust, Facet, Gauge, Rulebook, Sort};
+use crate::{Party, Renaming};
 
 /// A name is worth keeping as much as a feeling that fills this much of its range.
 const NAME: f32 = 0.1;
@@ -198,6 +198,44 @@ impl Psyche {
         now: Tick,
     ) -> Written {
         self.reputations.write(Standing(of, meter), adjust, 2 * book.sizes.reputations, book, now)
+    }
+
+    pub(super) fn inherit_bonds(&mut self, old: &Self, renaming: &Renaming<'_>, book: &Rulebook, now: Tick) {
+        let (old_book, bonds) = (renaming.old.0, &renaming.bonds);
+        old.feelings.each(
+            |_| true,
+            old_book,
+            now,
+            |key, value| {
+                if let Some((other, bond)) = renaming.agent(key.other).zip(bonds.get(key.bond)) {
+                    self.feel((other, bond, key.facet), Adjust::To(value), book, now);
+                }
+            },
+        );
+        old.tie_beliefs.each(
+            |_| true,
+            old_book,
+            now,
+            |key, value| {
+                if let ([Some(one), Some(other)], Some(bond)) =
+                    (key.ends.map(|end| renaming.agent(end)), bonds.get(key.bond))
+                {
+                    self.suppose([one, other], bond, Adjust::To(value), book, now);
+                }
+            },
+        );
+        old.reputations.each(
+            |_| true,
+            old_book,
+            now,
+            |Standing(of, meter), value| {
+                let of = match of {
+                    Repute::Person(person) => renaming.agent(person).map(Repute::Person),
+                    Repute::Group(group) => renaming.groups.get(group).map(Repute::Group),
+                };
+                of.into_iter().for_each(|of| _ = self.repute(of, meter, Adjust::To(value), book, now));
+            },
+        );
     }
 
     /// All that the NPC `me` holds of others and that is not at rest.

@@ -1,11 +1,13 @@
 //! The weightiest facts that have moved an NPC. They outlast its beliefs, so that a rumor that comes
 //! round again has no second effect, and one that proves false can be taken back.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use townsfolk_runtime::Tick;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{Fact, Party};
+use crate::{Fact, Party, Renaming};
 
 const SIZE: usize = 16;
 
@@ -43,7 +45,19 @@ fn key(fact: &Fact) -> u32 {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Ledger(Vec<Moved>);
 
+/// Facts of an old world, each with what it is in a new one.
+pub(crate) type Retold = [(Arc<Fact>, Arc<Fact>)];
+
 impl Ledger {
+    /// The same for a new world. A key is a hash, so only that of a fact that is still held can be made anew.
+    pub fn retold(&self, renaming: &Renaming<'_>, retold: &Retold) -> Self {
+        let anew = |moved: &Moved| {
+            let (_, new) = retold.iter().find(|(old, _)| key(old) == moved.key)?;
+            Some(Moved { key: key(new), culprit: renaming.party(moved.culprit), ..*moved })
+        };
+        Self(self.0.iter().filter_map(anew).collect())
+    }
+
     /// Takes out what an account from within `occasion` ticks of this one has done.
     pub fn take(&mut self, fact: &Fact, occasion: u32) -> Option<Moved> {
         let key = key(fact);

@@ -10,14 +10,14 @@ use townsfolk_runtime::{NpcId, Serial, Tick};
 
 use self::bonds::{Feeling, Standing, TieBelief};
 pub use self::bonds::{Meter, Reading, Repute};
-pub(crate) use self::ledger::{Ledger, Moved};
+pub(crate) use self::ledger::{Ledger, Moved, Retold};
 use self::meters::Meters;
 pub(crate) use self::meters::Written;
 pub use self::possessions::Goods;
 use self::possessions::Pact;
 use crate::post::Mailbag;
 use crate::rulebook::{Adjust, Rulebook};
-use crate::{Side, Verdict};
+use crate::{Renaming, Side, Verdict};
 
 /// How many of its own exchanges an NPC bears in mind.
 const HISTORY: usize = 8;
@@ -102,6 +102,35 @@ impl Psyche {
             Self { own, opening: nature.opening, pacts: Pact::starting(me, book), ..Self::default() };
         psyche.take_in(&nature.goods);
         psyche
+    }
+
+    /// Takes over what the `old` one holds, as of `now`. `retold` has what each fact that it believed has become.
+    pub(crate) fn inherit(
+        &mut self,
+        me: NpcId,
+        old: &Self,
+        (renaming, retold): (&Renaming<'_>, &Retold),
+        book: &Rulebook,
+        now: Tick,
+    ) {
+        let old_book = renaming.old.0;
+        self.epoch = now;
+        for status in 0..old_book.statuses.len() {
+            if let Some(new) = renaming.statuses.get(status as u32) {
+                self.adjust_status(new as usize, Adjust::To(old.status(status, old_book, now)), book, now);
+            }
+        }
+        let past = |past: &Past| {
+            Some(Past {
+                verb: renaming.verbs.get(past.verb)?,
+                partner: renaming.agent(past.partner)?,
+                ..*past
+            })
+        };
+        (self.history, self.ready) = (old.history.iter().filter_map(past).collect(), old.ready);
+        self.ledger = old.ledger.retold(renaming, retold);
+        self.inherit_bonds(old, renaming, book, now);
+        self.inherit_possessions(me, old, renaming);
     }
 
     pub(crate) fn stored(&self) -> &[f32] {

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use townsfolk_runtime::{NpcId, Serial};
 
 use super::Psyche;
+use crate::Renaming;
 use crate::rulebook::{Rulebook, Sort};
 
 /// Items by number, each with how many.
@@ -20,20 +21,36 @@ pub(super) struct Pact {
 }
 
 impl Pact {
+    /// One that no exchange of this world began. Both sides name it alike.
+    fn given(me: NpcId, other: NpcId, bond: u8) -> Self {
+        Self { other, bond, id: Serial { creator: me.min(other), number: u32::MAX } }
+    }
+
     pub fn starting(me: NpcId, book: &Rulebook) -> Vec<Self> {
         let mut pacts = Vec::new();
         for (bond, declared) in (0..=u8::MAX).zip(&book.bonds) {
             let Sort::Relationship { pairs, .. } = &declared.sort else { continue };
             let own =
                 pairs[pairs.partition_point(|pair| pair[0] < me)..].iter().take_while(|pair| pair[0] == me);
-            let id = |other: NpcId| Serial { creator: me.min(other), number: u32::MAX };
-            pacts.extend(own.map(|&[_, other]| Self { other, bond, id: id(other) }));
+            pacts.extend(own.map(|&[_, other]| Self::given(me, other, bond)));
         }
         pacts
     }
 }
 
 impl Psyche {
+    pub(super) fn inherit_possessions(&mut self, me: NpcId, old: &Self, renaming: &Renaming<'_>) {
+        self.stock.retain(|held| renaming.items.is_new(held.0));
+        self.take_in(
+            &old.belongings().filter_map(|(item, count)| Some((renaming.items.get(item)?, count))).collect(),
+        );
+        self.pacts.retain(|pact| renaming.is_new(pact.other) || renaming.bonds.is_new(pact.bond));
+        let kept = old.pacts().filter_map(|(bond, other)| {
+            Some(Pact::given(me, renaming.agent(other)?, renaming.bonds.get(bond)?))
+        });
+        self.pacts.extend(kept);
+    }
+
     /// How many of an item it has.
     #[inline]
     pub fn stock(&self, item: u16) -> u64 {

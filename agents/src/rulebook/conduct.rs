@@ -22,6 +22,15 @@ impl State {
     }
 }
 
+/// How a player comes by a goal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Players {
+    /// It asks for it, and can drop it at any time.
+    Choose,
+    /// A belief or an effect raises it, and the player has no say until it ends.
+    Obey,
+}
+
 /// Something that an NPC may want.
 #[derive(Debug)]
 pub struct Goal {
@@ -29,6 +38,8 @@ pub struct Goal {
     pub name: String,
     /// How pressing it is.
     pub state: State,
+    /// Makes it a goal of players alone, who have no others.
+    pub players: Option<Players>,
     /// The beliefs that raise it.
     pub on: Option<Cue>,
     /// It is not taken up unless this holds.

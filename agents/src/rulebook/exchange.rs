@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use townsfolk_runtime::NpcId;
 
-use super::{Among, Effects, Expr, Given, Role, Rule, Scope, Thing, Who};
-use crate::reasoning::{Weighed, phrase};
+use super::{Among, Effects, Expr, Given, Role, Rule, Rulebook, Scope, Thing, Who};
+use crate::reasoning::{Weighed, Word, phrase};
 use crate::{Goods, Party, Rank, Side, Verdict};
 
 /// What follows from one verdict.
@@ -81,6 +81,16 @@ pub struct Overture {
     pub thing: Option<u16>,
 }
 
+impl Overture {
+    pub(crate) fn describe(self, book: &Rulebook) -> Vec<Word> {
+        let mut what = phrase![book.verbs[usize::from(self.verb)].name.as_str()];
+        what.extend(self.third.into_iter().flat_map(|third| phrase![", about ", third]));
+        let thing = self.thing.map(|thing| book.items[usize::from(thing)].name.as_str());
+        what.extend(thing.into_iter().flat_map(|thing| phrase![", with ", thing]));
+        what
+    }
+}
+
 /// Why an exchange cannot be begun.
 enum Bar {
     Unmet,
@@ -92,13 +102,13 @@ type Known = SmallVec<[(u16, f32); 8]>;
 
 impl Exchange {
     /// What the initiator gives, if `thing` is the item that it is about.
-    pub(crate) fn price(&self, thing: Option<u16>) -> impl Iterator<Item = (u16, u64)> + Clone {
+    pub fn price(&self, thing: Option<u16>) -> impl Iterator<Item = (u16, u64)> + Clone {
         let item = move |given: Thing| if let Thing::Item(item) = given { Some(item) } else { thing };
         self.gives.iter().filter_map(move |&(given, count)| Some((item(given)?, count.into())))
     }
 
     /// What the receiver gives.
-    pub(crate) fn goods(&self) -> Goods {
+    pub fn goods(&self) -> Goods {
         self.gets.iter().map(|&(item, count)| (item, count.into())).collect()
     }
 }
@@ -116,6 +126,25 @@ impl<'a> Scope<'a> {
             }
         }
         best
+    }
+
+    /// Each exchange whose preconditions hold toward the one whom it faces, as it would mean it, with its volition.
+    pub fn possible_exchanges(&mut self) -> Vec<(Overture, f32)> {
+        let (book, mut known) = (self.book, Known::new());
+        book.exchanges.iter().filter_map(|exchange| self.desire(exchange, &mut known).ok()).collect()
+    }
+
+    /// Whether this third party and this item fit an exchange that is [possible](Self::possible_exchanges).
+    pub fn allows(&mut self, overture: Overture) -> bool {
+        let Some(exchange) = self.book.exchange(overture.verb) else { return false };
+        self.turn_to(overture, Side::Proposer);
+        let has_thing = overture.thing.is_some_and(|thing| self.psyche.stock(thing) > 0);
+        exchange
+            .third
+            .as_ref()
+            .map_or(overture.third.is_none(), |(_, fits)| overture.third != self.them() && self.holds(fits))
+            && exchange.thing.as_ref().map_or(overture.thing.is_none(), |fits| has_thing && self.holds(fits))
+            && self.psyche.can_spare(exchange.price(overture.thing))
     }
 
     fn them(&self) -> Option<NpcId> {
@@ -240,11 +269,7 @@ impl<'a> Scope<'a> {
             let name = book.verbs[usize::from(exchange.verb)].name.as_str();
             match self.desire(exchange, &mut Known::new()) {
                 Ok((overture, volition)) => {
-                    let mut what = phrase![name];
-                    what.extend(overture.third.into_iter().flat_map(|third| phrase![", about ", third]));
-                    let thing = overture.thing.map(|thing| book.items[usize::from(thing)].name.as_str());
-                    what.extend(thing.into_iter().flat_map(|thing| phrase![", with ", thing]));
-                    Weighed::new(what, volition, self.reasons(exchange, Side::Proposer))
+                    Weighed::new(overture.describe(book), volition, self.reasons(exchange, Side::Proposer))
                         .chosen_if(chosen == Some(overture))
                 }
                 Err(Bar::Unmet) => {

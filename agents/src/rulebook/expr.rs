@@ -67,6 +67,8 @@ pub enum Given {
     Hidden,
     /// Whether witnesses run to it.
     Guardian,
+    /// Whether a player plays it.
+    Player,
     /// The power of an action.
     Power,
     /// The like meter of the one who is faced, with that of their group.

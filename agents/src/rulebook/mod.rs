@@ -16,7 +16,7 @@ use std::ops::RangeInclusive;
 use townsfolk_runtime::{NpcId, Tick};
 
 pub use self::conduct::{
-    Activity, Animation, Conduct, Doing, Goal, Object, Owner, Plan, State, Step, Upshot, Whither,
+    Activity, Animation, Conduct, Doing, Goal, Object, Owner, Plan, Players, State, Step, Upshot, Whither,
 };
 pub use self::declared::{Bond, Degree, Digit, Gauge, Item, Sort, Status, Verb};
 pub use self::effect::{Action, Cue, Effects, Statement, Target, Trigger};
@@ -145,6 +145,13 @@ impl Rulebook {
     /// The hour of the day, from 0 up to 24.
     pub fn hour(&self, now: Tick) -> f32 {
         self.time_of_day(now) as f32 / self.day.max(1) as f32 * 24.0
+    }
+
+    /// The ticks from `now` until it is next this hour.
+    pub fn until(&self, hour: f64, now: Tick) -> u32 {
+        let (day, time) = (u64::from(self.day.max(1)), u64::from(self.time_of_day(now)));
+        let then = (hour / 24.0 * day as f64).ceil() as u64 % day;
+        ((then + day - time - 1) % day + 1) as u32
     }
 
     /// The ticks in so many seconds.

@@ -92,6 +92,7 @@ impl Npc {
         };
         psyche.drift(&mut scope.frame[book.blank.len()..], book, now);
         scope.give(Given::Guardian, self.is_guardian());
+        scope.give(Given::Player, self.is_player());
         scope.cast(Role::Me, book.party(me, self.appearance()));
         scope
     }

@@ -9,8 +9,9 @@ mod stored;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use townsfolk_spatial::{BodyId, Border, Neighbour, Point, Region};
+use townsfolk_spatial::{Body, BodyId, Border, Neighbour, Point, Pose, Region};
 
+use crate::host::Wanted;
 use crate::layout::Layout;
 use crate::outbox::{Ask, Call, Change};
 use crate::percepts::{Dispatch, Nearest, Notice, Percepts};
@@ -177,8 +178,12 @@ impl Broker {
         }
     }
 
-    pub fn positions(&self) -> Vec<(NpcId, Point)> {
-        self.region.bodies(|_| true).map(|(id, body)| (id.into(), body.at)).collect()
+    pub fn poses(&self, wanted: &Wanted) -> Vec<(NpcId, Pose)> {
+        self.region.poses(|id, at| wanted(id.into(), at)).map(|(id, pose)| (id.into(), pose)).collect()
+    }
+
+    pub fn bodies(&self, ids: &[NpcId]) -> Vec<(NpcId, Body)> {
+        ids.iter().filter_map(|&id| Some((id, self.region.body(id.into())?))).collect()
     }
 
     /// The next tick at which this broker has work, if it is sent no changes after `tick`.

@@ -6,6 +6,8 @@ mod hall;
 mod player;
 mod troupe;
 
+use std::any::Any;
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -18,12 +20,13 @@ pub(crate) use self::hall::lock;
 use self::player::Cue;
 pub(crate) use self::troupe::{AnyTroupe, Troupe};
 use crate::arbiters::{Arbiters, died};
-use crate::host::{Census, Engine, Inspection, Intrusion, Numbering};
+use crate::host::{Census, Engine, Inspection, Numbering, Wanted};
+use crate::intrusion::Intrusion;
 use crate::outbox::Harvest;
 use crate::piece::{Piece, Sieve};
 use crate::plan::Blueprint;
 use crate::rows::Rows;
-use crate::{Error, NpcId, Point, Tick};
+use crate::{Body, Error, KindId, NpcId, Pose, Tick};
 
 /// A caller that stays away for longer than this has paused the world, and its clock with it.
 const PAUSE: Duration = Duration::from_millis(50);
@@ -100,6 +103,15 @@ impl Live {
             hall.backlog.drained().await;
             hall.ensure_sound().map(|()| answer)
         })
+    }
+
+    /// Has the broker do `job`, while the other actors go on.
+    fn consult<T: Send + 'static>(
+        &self,
+        job: impl FnOnce(&mut BrokerActor) -> Result<T, Error> + Send + 'static,
+    ) -> Result<T, Error> {
+        let asked = self.broker.send(Job(Box::new(|broker, _| job(broker))));
+        self.run(async move { asked.await.map_err(|_| died())? })
     }
 
     fn drain(&self) -> Result<(), Error> {
@@ -196,31 +208,43 @@ impl Engine for Live {
         Ok(())
     }
 
-    fn inspect(&mut self, inspection: Inspection) -> Result<(), Error> {
-        self.hall.troupes[inspection.kind.index()].inspect(&self.hall, inspection);
-        self.drain()
+    fn inspect(&mut self, Inspection { kind, whom, look }: Inspection) -> Result<(), Error> {
+        // The channel closes when the last actor has had its look, so nothing else need come to rest.
+        let (open, closed) = bounded::<()>(0);
+        let look = Arc::new(move |thread, id, agent: &dyn Any, rules: &dyn Any| {
+            let _open = &open;
+            look(thread, id, agent, rules)
+        });
+        self.hall.troupes[kind.index()].inspect(&self.hall, Inspection { kind, whom, look });
+        let _ = closed.recv();
+        self.consult(|_| Ok(()))
     }
 
-    fn positions(&mut self) -> Result<Vec<(NpcId, Point)>, Error> {
-        self.ask(|actor, _| Ok(actor.broker.positions()))
+    fn poses(&mut self, wanted: Wanted) -> Result<Vec<(NpcId, Pose)>, Error> {
+        self.consult(move |actor| Ok(actor.broker.poses(&wanted)))
     }
 
-    fn intrude(&mut self, _: Tick, ids: Vec<NpcId>, intrusion: Intrusion) -> Result<(), Error> {
-        let ticket = self.hall.backlog.current();
-        for id in ids {
-            self.hall.troupes[id.kind().index()].cue(
-                &self.hall,
-                &ticket,
-                id,
-                Cue::Intrusion(intrusion.clone()),
-            );
+    fn bodies(&mut self, ids: Vec<NpcId>) -> Result<Vec<(NpcId, Body)>, Error> {
+        self.consult(move |actor| Ok(actor.broker.bodies(&ids)))
+    }
+
+    fn intrude(&mut self, _: Tick, intrusions: Vec<(NpcId, Intrusion)>) -> Result<(), Error> {
+        let (ticket, (open, closed)) = (self.hall.backlog.current(), bounded::<()>(0));
+        for (id, intrusion) in intrusions {
+            let cue = Cue::Intrusion(intrusion, open.clone());
+            self.hall.troupes[id.kind().index()].cue(&self.hall, &ticket, id, cue);
         }
-        drop(ticket);
-        self.settle()
+        drop((ticket, open));
+        let _ = closed.recv();
+        self.hall.ensure_sound()
     }
 
     fn numbering(&mut self) -> Result<Numbering, Error> {
-        self.ask(|broker, _| Ok(broker.numbering.clone()))
+        self.consult(|broker| Ok(broker.numbering.clone()))
+    }
+
+    fn number(&mut self, kind: KindId, count: u32) -> Result<Range<u32>, Error> {
+        self.consult(move |broker| broker.numbering.take(kind, count))
     }
 
     fn lag(&self) -> Duration {

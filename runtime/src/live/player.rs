@@ -5,14 +5,16 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::SeqCst;
+use std::time::Instant;
 
 use actix::{Actor, Addr, Handler, Message, Running};
+use crossbeam_channel::Sender;
 
 use super::backlog::Ticket;
 use super::broker::{BrokerActor, Wishes};
 use super::hall::Hall;
 use super::troupe::Troupe;
-use crate::host::Intrusion;
+use crate::intrusion::Intrusion;
 use crate::mind::{Desk, Fate, Mind};
 use crate::outbox::Envelope;
 use crate::percepts::Notice;
@@ -22,7 +24,8 @@ use crate::{Agent, Contact, Input, NpcId};
 pub(crate) enum Cue {
     Start,
     Ring,
-    Intrusion(Intrusion),
+    /// The channel closes once all that share it have been handled.
+    Intrusion(Intrusion, Sender<()>),
     Notice(Notice),
     /// The contacts of a whole tick, and the part that is this agent's.
     Contacts(Arc<Vec<Contact>>, Range<usize>),
@@ -31,7 +34,8 @@ pub(crate) enum Cue {
 type Visit<A> = dyn Fn(NpcId, &Mind<A>) + Send + Sync;
 
 pub(super) enum Mail<A: Agent> {
-    Letter(Envelope<A::Letter>),
+    /// With when it was sent.
+    Letter(Envelope<A::Letter>, Instant),
     Cue(Cue),
     Visit(Arc<Visit<A>>),
 }
@@ -84,22 +88,21 @@ impl<A: Agent> Player<A> {
     fn open(&mut self, ticket: &Arc<Ticket>, mail: Mail<A>) {
         let id = self.id;
         match mail {
-            Mail::Letter(envelope) if self.hall.is_paused() => self.troupe.park(envelope),
-            Mail::Letter(_) if self.mind.is_none() => {
+            Mail::Letter(envelope, _) if self.hall.is_paused() => self.troupe.park(envelope),
+            Mail::Letter(..) if self.mind.is_none() => {
                 self.hall.outbox(self.thread).harvest.letters.undeliverable += 1
             }
-            Mail::Letter(Envelope { id: serial, letter, .. }) => self.wake(ticket, |mind, desk| {
+            Mail::Letter(Envelope { id: serial, letter, .. }, sent) => self.wake(ticket, |mind, desk| {
+                desk.outbox.harvest.waits.add(sent.elapsed());
                 desk.outbox.harvest.letters.delivered += 1;
                 mind.wake(id, Input::Letter { from: serial.creator, letter }, desk)
             }),
-            Mail::Cue(cue) => self.wake(ticket, |mind, desk| match cue {
+            Mail::Cue(cue) => self.wake(ticket, |mind, desk| match &cue {
                 Cue::Start => mind.start(id, desk),
                 Cue::Ring => mind.ring(id, desk),
-                Cue::Intrusion(what) => {
-                    what.input(id).map_or(Fate::Stays, |input| mind.wake(id, input, desk))
-                }
+                Cue::Intrusion(what, _open) => mind.suffer(id, what, desk),
                 Cue::Notice(notice) => notice.input().map_or(Fate::Stays, |input| mind.wake(id, input, desk)),
-                Cue::Contacts(all, own) => mind.wake(id, Input::Contacts(&all[own]), desk),
+                Cue::Contacts(all, own) => mind.wake(id, Input::Contacts(&all[own.clone()]), desk),
             }),
             Mail::Visit(visit) => self.mind.iter().for_each(|mind| visit(id, mind)),
         }

@@ -3,6 +3,7 @@
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 use actix::{Actor, Addr};
 use crossbeam_utils::CachePadded;
@@ -14,7 +15,7 @@ use super::broker::BrokerActor;
 use super::hall::{Hall, lock};
 use super::player::{Cue, Delivery, Mail, Player};
 use crate::agent::read;
-use crate::host::{Census, Inspection};
+use crate::host::{Census, Inspection, Whom};
 use crate::kind::Kind;
 use crate::mind::Mind;
 use crate::outbox::{Envelope, Foreign};
@@ -67,7 +68,7 @@ impl<A: Agent> Listing<A> {
 
 /// Letters that wait for one thread, and a ticket of each parity that led to any of them.
 struct Sack<L> {
-    letters: Vec<Envelope<L>>,
+    letters: Vec<(Envelope<L>, Instant)>,
     tickets: [Option<Arc<Ticket>>; 2],
 }
 
@@ -119,7 +120,7 @@ impl<A: Agent> Troupe<A> {
         let (thread, arbiter) = hall.place(envelope.to);
         let mut sack = lock(&self.wards[thread].sack);
         sack.tickets[usize::from(ticket.parity)].get_or_insert_with(|| ticket.clone());
-        sack.letters.push(envelope);
+        sack.letters.push((envelope, Instant::now()));
         if sack.letters.len() == 1 {
             let (troupe, hall) = (self.clone(), hall.clone());
             arbiter.spawn_fn(move || {
@@ -134,31 +135,33 @@ impl<A: Agent> Troupe<A> {
         &self,
         hall: &Hall,
         ticket: &Arc<Ticket>,
-        letters: Vec<Envelope<A::Letter>>,
+        letters: impl IntoIterator<Item = (Envelope<A::Letter>, Instant)>,
         counting_thread: usize,
     ) {
         let mut failed = Letters::default();
-        for envelope in letters {
+        for (envelope, sent) in letters {
             match self.wards[hall.place(envelope.to).0].directory.get(&envelope.to.index()) {
                 None => failed.undeliverable += 1,
                 Some(listing) if listing.depth.load(SeqCst) >= hall.blueprint.mailbox => failed.dropped += 1,
-                Some(listing) => listing.send(ticket, Mail::Letter(envelope)),
+                Some(listing) => listing.send(ticket, Mail::Letter(envelope, sent)),
             }
         }
         hall.outbox(counting_thread).harvest.letters.merge(&failed);
     }
 
-    fn visit(
-        &self,
-        hall: &Hall,
-        wanted: impl Fn(u32) -> bool,
-        visit: impl Fn(NpcId, &Mind<A>) + Send + Sync + 'static,
-    ) {
+    fn visit(&self, hall: &Hall, whom: Whom, visit: impl Fn(NpcId, &Mind<A>) + Send + Sync + 'static) {
         let (visit, ticket) = (Arc::new(visit), hall.backlog.current());
-        for listing in
-            self.wards.iter().flat_map(|ward| &ward.directory).filter(|listing| wanted(*listing.key()))
-        {
-            listing.send(&ticket, Mail::Visit(visit.clone()));
+        let send = |listing: &Listing<A>| listing.send(&ticket, Mail::Visit(visit.clone()));
+        match whom {
+            Whom::Within(indexes) => {
+                let all = self.wards.iter().flat_map(|ward| &ward.directory);
+                all.filter(|listing| indexes.contains(listing.key())).for_each(|listing| send(&listing));
+            }
+            Whom::Listed(indexes) => {
+                let ward = |index: u32| &self.wards[hall.place(NpcId::new(self.kind.id, index)).0];
+                let listed = indexes.iter().filter_map(|&index| ward(index).directory.get(&index));
+                listed.for_each(|listing| send(&listing));
+            }
         }
     }
 }
@@ -212,33 +215,27 @@ impl<A: Agent> AnyTroupe for Troupe<A> {
     }
 
     fn release(&self, hall: &Hall) {
-        let parked = std::mem::take(&mut *lock(&self.parked));
-        self.deliver(hall, &hall.backlog.older(), parked, 0);
+        let (parked, now) = (std::mem::take(&mut *lock(&self.parked)), Instant::now());
+        self.deliver(hall, &hall.backlog.older(), parked.into_iter().map(|envelope| (envelope, now)), 0);
     }
 
     fn census(&self, hall: &Hall, now: Tick, census: &Arc<Mutex<Census>>) {
         lock(census).in_flight += lock(&self.parked).len() as u64;
         let (kind, census) = (self.kind.clone(), census.clone());
-        self.visit(
-            hall,
-            |_| true,
-            move |_, mind| mind.agent.census(&kind.rules, now, &mut lock(&census).tally),
-        );
+        self.visit(hall, Whom::Within(0..u32::MAX), move |_, mind| {
+            mind.agent.census(&kind.rules, now, &mut lock(&census).tally)
+        });
     }
 
-    fn inspect(&self, hall: &Arc<Hall>, Inspection { indexes, look, .. }: Inspection) {
+    fn inspect(&self, hall: &Arc<Hall>, Inspection { whom, look, .. }: Inspection) {
         let (kind, places) = (self.kind.clone(), hall.clone());
         let visit = move |id, mind: &Mind<A>| look(places.place(id).0, id, &mind.agent, &kind.rules);
-        self.visit(hall, |index| indexes.contains(&index), visit);
+        self.visit(hall, whom, visit);
     }
 
     fn sift(&self, hall: &Hall, sieve: &Arc<Mutex<Sieve>>) {
         lock(&self.parked).iter().for_each(|envelope| lock(sieve).offer(envelope.to, Part::Letter, envelope));
         let (indexes, sieve) = (lock(sieve).indexes(self.kind.id), sieve.clone());
-        self.visit(
-            hall,
-            |index| indexes.contains(&index),
-            move |id, mind| lock(&sieve).offer(id, Part::Mind, mind),
-        );
+        self.visit(hall, Whom::Within(indexes), move |id, mind| lock(&sieve).offer(id, Part::Mind, mind));
     }
 }

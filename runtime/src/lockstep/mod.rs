@@ -5,6 +5,7 @@ mod seats;
 mod shard;
 mod worker;
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -14,12 +15,13 @@ use crossbeam_channel::{Receiver, bounded};
 pub(crate) use self::shard::{AnyShard, Shard};
 use self::worker::Worker;
 use crate::arbiters::{Arbiters, died};
-use crate::host::{Census, Engine, Inspection, Intrusion, Numbering};
+use crate::host::{Census, Engine, Inspection, Numbering, Wanted};
+use crate::intrusion::Intrusion;
 use crate::outbox::Harvest;
 use crate::piece::{Piece, Sieve};
 use crate::plan::Blueprint;
 use crate::rows::Rows;
-use crate::{Error, NpcId, Point, Tick};
+use crate::{Body, Error, KindId, NpcId, Pose, Tick};
 
 pub(crate) enum Lockstep {
     /// One worker needs no thread of its own.
@@ -125,12 +127,20 @@ impl Engine for Lockstep {
         self.each(move |worker| worker.inspect(&inspection)).map(drop)
     }
 
-    fn positions(&mut self) -> Result<Vec<(NpcId, Point)>, Error> {
-        Ok(self.each(|worker| worker.broker.positions())?.concat())
+    fn poses(&mut self, wanted: Wanted) -> Result<Vec<(NpcId, Pose)>, Error> {
+        Ok(self.each(move |worker| worker.broker.poses(&wanted))?.concat())
     }
 
-    fn intrude(&mut self, now: Tick, ids: Vec<NpcId>, intrusion: Intrusion) -> Result<(), Error> {
-        self.each(move |worker| worker.intrude(now, &ids, &intrusion))?.into_iter().collect()
+    fn bodies(&mut self, ids: Vec<NpcId>) -> Result<Vec<(NpcId, Body)>, Error> {
+        Ok(self.each(move |worker| worker.broker.bodies(&ids))?.into_iter().flatten().collect())
+    }
+
+    fn intrude(&mut self, now: Tick, intrusions: Vec<(NpcId, Intrusion)>) -> Result<(), Error> {
+        self.each(move |worker| worker.intrude(now, &intrusions))?.into_iter().collect()
+    }
+
+    fn number(&mut self, kind: KindId, count: u32) -> Result<Range<u32>, Error> {
+        self.each(move |worker| worker.numbering.take(kind, count))?.remove(0)
     }
 
     fn numbering(&mut self) -> Result<Numbering, Error> {

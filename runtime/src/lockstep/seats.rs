@@ -50,6 +50,10 @@ impl<A: Agent> Seats<A> {
         }
     }
 
+    pub fn peek(&self, index: u32) -> Option<&Mind<A>> {
+        self.founders.get(self.seat(NpcId(index))).map_or_else(|| self.newcomers.get(&index), Option::as_ref)
+    }
+
     /// Starts to fetch the minds that will be woken soon; `coming(n)` is the one `n` wakes from now.
     /// In a large town each wake would otherwise wait for main memory, and more than once.
     #[inline(always)]

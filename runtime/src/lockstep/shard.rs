@@ -10,7 +10,8 @@ use townsfolk_spatial::hash::{Purpose, mix, salt};
 
 use super::seats::Seats;
 use crate::agent::read;
-use crate::host::{Census, Inspection, Intrusion};
+use crate::host::{Census, Inspection, Whom};
+use crate::intrusion::Intrusion;
 use crate::kind::Kind;
 use crate::layout::Layout;
 use crate::mind::{Desk, Mind};
@@ -223,9 +224,15 @@ impl<A: Agent> AnyShard for Shard<A> {
         self.inbox.iter().for_each(|envelope| sieve.offer(envelope.to, Part::Letter, envelope));
     }
 
-    fn inspect(&self, thread: usize, Inspection { kind, indexes, look }: &Inspection) {
-        for (index, mind) in self.seats.iter(indexes.clone()) {
-            look(thread, NpcId::new(*kind, index), &mind.agent, &self.kind.rules);
+    fn inspect(&self, thread: usize, Inspection { kind, whom, look }: &Inspection) {
+        let show = |(index, mind): (u32, &Mind<A>)| {
+            look(thread, NpcId::new(*kind, index), &mind.agent, &self.kind.rules)
+        };
+        match whom {
+            Whom::Within(indexes) => self.seats.iter(indexes.clone()).for_each(show),
+            Whom::Listed(indexes) => {
+                indexes.iter().filter_map(|&index| Some((index, self.seats.peek(index)?))).for_each(show)
+            }
         }
     }
 
@@ -240,7 +247,7 @@ impl<A: Agent> AnyShard for Shard<A> {
         let Self { kind, seats, sent: letters, alarms, .. } = self;
         let desk =
             &mut Desk { now, setting: &blueprint.setting, rules: &kind.rules, letters, outbox, alarms };
-        what.input(id).into_iter().for_each(|input| _ = seats.give(id, input, desk));
+        seats.wake(id, |mind| mind.suffer(id, what, desk));
         self.wheel.add(self.alarms.drain(..));
     }
 

@@ -12,7 +12,8 @@ use townsfolk_spatial::Body;
 use super::links::Links;
 use super::shard::{AnyShard, Bag};
 use crate::broker::{Broker, Frontier};
-use crate::host::{Census, Inspection, Intrusion, Numbering};
+use crate::host::{Census, Inspection, Numbering};
+use crate::intrusion::Intrusion;
 use crate::layout::Layout;
 use crate::outbox::{Change, Foreign, Outbox, Spawn};
 use crate::percepts::Dispatch;
@@ -229,9 +230,9 @@ impl Worker {
         Ok(())
     }
 
-    pub fn intrude(&mut self, now: Tick, ids: &[NpcId], intrusion: &Intrusion) -> Result<(), Error> {
-        for &id in ids.iter().filter(|&&id| self.layout.shard(id) == self.number) {
-            self.shards[id.kind().index()].intrude(now, id, intrusion, &self.blueprint, &mut self.outbox);
+    pub fn intrude(&mut self, now: Tick, intrusions: &[(NpcId, Intrusion)]) -> Result<(), Error> {
+        for (id, intrusion) in intrusions.iter().filter(|one| self.layout.shard(one.0) == self.number) {
+            self.shards[id.kind().index()].intrude(now, *id, intrusion, &self.blueprint, &mut self.outbox);
         }
         self.due = self.due.min(now.after(1));
         self.fill_posts();

@@ -15,9 +15,18 @@ pub(crate) enum StateKey {
     Unforeseen,
 }
 
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum PlayersKey {
+    Choose,
+    Obey,
+}
+
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct GoalKeys {
+    /// Makes it a goal of players alone: one that they "choose", or one that is raised in them and that they must "obey".
+    pub players: Option<PlayersKey>,
     /// "workaday" for the routine, "future" for an ambition that comes before it, or "unforeseen" for
     /// what a belief or an effect raises. By default workaday, or unforeseen if it has `on`.
     pub state: Option<StateKey>,

@@ -9,7 +9,7 @@ use super::values::{Chance, Distance, Limit, Name, Names, Span, Weight};
 use super::weights::ByTag;
 use super::world::Spot;
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, expecting = "a table, written [[event]]")]
 pub(crate) struct EventKeys {
     /// What the summary and the log call it.

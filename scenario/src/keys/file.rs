@@ -11,6 +11,7 @@ use townsfolk_runtime::Plan;
 use super::baselines::{GraphKeys, SpreadKeys};
 use super::conduct::{ActionKeys, BodiesKeys, CueKeys, GoalKeys, GoalsKeys};
 use super::event::EventKeys;
+use super::game::GameKeys;
 use super::rules::{
     Clauses, Parameter, PersonalityKeys, RelationshipKeys, ReputationKeys, StatusKeys, Texts, TriggerKeys,
 };
@@ -21,7 +22,7 @@ use super::social::{
     HangoutsKeys, JunctionKeys, LineKeys, SheetsKeys, TiesKeys, TopicKeys, TopicsKeys, TraitKeys,
 };
 use super::study::{ChangeKeys, MeasureKeys, RecordKeys};
-use super::values::{Count, Distance, Extent, Few, Hour, Limit, Names, Pair, Seed, Span, Weight};
+use super::values::{Amount, Count, Distance, Extent, Few, Hour, Limit, Names, Pair, Seed, Span, Weight};
 use super::world::{DoorKeys, MapKeys, ObjectKeys, PastKeys, PlaceKeys, SensesKeys};
 use crate::society::Preset;
 
@@ -173,6 +174,9 @@ pub(crate) struct File {
     /// An animation for an engine to play: [cue.walk].
     #[serde(skip_serializing)]
     pub cue: IndexMap<String, CueKeys>,
+    /// Who a player is, and how the game is won or lost.
+    #[serde(skip_serializing)]
+    pub game: GameKeys,
 }
 
 impl Default for File {
@@ -232,6 +236,7 @@ impl Default for File {
             past: PastKeys::default(),
             goals: GoalsKeys::default(),
             bodies: BodiesKeys::default(),
+            game: GameKeys::default(),
             goal: IndexMap::new(),
             action: IndexMap::new(),
             cue: IndexMap::new(),
@@ -381,6 +386,8 @@ pub(crate) struct TalkKeys {
     pub groups: Option<bool>,
     /// How many may.
     pub guests: Few,
+    /// The change in a tie to a player who speaks aggressively. One who interrupts earns half of it.
+    pub rudeness: Amount,
     /// The weights by which a turn is drawn from the moves that both sides accept.
     pub weights: WeightsKeys,
 }
@@ -434,6 +441,7 @@ impl Default for TalkKeys {
             questions: None,
             groups: None,
             guests: Few(4),
+            rudeness: Amount(-10.0),
             weights: WeightsKeys::default(),
         }
     }

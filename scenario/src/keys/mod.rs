@@ -5,6 +5,7 @@ pub mod conduct;
 pub mod draw;
 pub mod event;
 pub mod file;
+pub mod game;
 pub mod person;
 pub mod rules;
 pub mod social;

@@ -11,10 +11,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Table;
-use townsfolk_agents::{Animal, Herald, Keeper, Npc, Spreader};
+use townsfolk_agents::{Animal, Envoy, Herald, Keeper, Npc, Spreader};
 use townsfolk_runtime::{Agent, Body, KindId, NpcId, Plan, Rng};
 
-pub(crate) use self::npc::NpcKeys;
+pub(crate) use self::npc::{NpcKeys, senses};
 pub(crate) use self::spreader::{RUMOR, sources};
 use crate::document::{Fault, KeyPath, typed};
 use crate::keys::file::File;
@@ -24,8 +24,9 @@ use crate::{Problem, Town, placement};
 
 pub(crate) const NPC: KindId = KindId(0);
 pub(crate) const SPREADER: KindId = KindId(1);
-const HERALD: KindId = KindId(2);
+pub(crate) const HERALD: KindId = KindId(2);
 pub(crate) const KEEPER: KindId = KindId(3);
+pub(crate) const ENVOY: KindId = KindId(5);
 
 /// An [`Agent`] that scenarios can ask for, with `kind = "..."` in an `[[npc]]` or a `[[population]]`.
 ///
@@ -97,9 +98,11 @@ pub struct Kinds(Vec<Option<Listed>>);
 impl Default for Kinds {
     fn default() -> Self {
         let mut kinds = Self(Vec::new()).with::<Npc>().with::<Spreader>();
-        // Heralds come from events and keepers from objects, so no entry can ask for either.
+        // Heralds come from events, keepers from objects and envoys from games, so no entry can ask for one.
         kinds.0.extend([None, None]);
-        kinds.with::<Animal>()
+        kinds = kinds.with::<Animal>();
+        kinds.0.push(None);
+        kinds
     }
 }
 
@@ -112,7 +115,9 @@ impl Kinds {
         let (name, keys, settings) = (K::KIND, properties::<K::Keys>(), properties::<K::Settings>());
         let is_table = properties::<File>().contains_key(name) || name == "population";
         assert!(
-            !is_table && ![Herald::KIND, Keeper::KIND].contains(&name) && self.id(name).is_none(),
+            !is_table
+                && ![Herald::KIND, Keeper::KIND, Envoy::KIND].contains(&name)
+                && self.id(name).is_none(),
             "the name `{name}` is taken"
         );
         for key in properties::<Person>().keys().chain(properties::<Many>().keys()) {
@@ -150,9 +155,12 @@ impl Kinds {
             let Some(kind) = kind else {
                 let keepers = town.book.conduct.objects.len() as u32 * town.ground.atlas.districts.count();
                 match id {
-                    HERALD => plan.add(town.programme(), town.happenings.len() as u32, |index, rules, _| {
-                        (Herald::new(index, rules), None)
-                    }),
+                    HERALD => {
+                        plan.add(town.happenings.clone(), town.happenings.len() as u32, |index, rules, _| {
+                            (Herald::new(index, rules), None)
+                        })
+                    }
+                    ENVOY => plan.add((), 0, |_, (), _| (Envoy::default(), None)),
                     _ => plan.add::<Keeper>(town.book.clone(), keepers, |index, book, _| {
                         (Keeper::new(index, book), None)
                     }),

@@ -103,6 +103,7 @@ fn talk_rules(town: &Town) -> TalkRules {
         turns: talk.turns.0,
         chat: ticks(talk.chat),
         guests: if file.has(Mechanism::Groups) { talk.guests.0.into() } else { 0 },
+        rudeness: talk.rudeness.0 as f32,
         weights: MoveWeights {
             news: weight(talk.weights.news, file.has(Mechanism::News)),
             old_news: weight(talk.weights.old_news, file.has(Mechanism::News)),
@@ -116,6 +117,13 @@ fn talk_rules(town: &Town) -> TalkRules {
             mention: weight(talk.weights.mention, mentions),
         },
     }
+}
+
+pub(crate) fn senses(town: &Town) -> Senses {
+    let senses = &town.file.senses;
+    let [night, muffle, wakes] = [senses.night, senses.muffle, senses.wakes].map(|share| share.0 as f32);
+    let cone = libm::cos(senses.field_of_view.0.to_radians() / 2.0) as f32;
+    Senses { cone, night, daylight: senses.daylight.get().map(|hour| hour as f32), muffle, wakes }
 }
 
 impl Kind for Npc {
@@ -138,11 +146,7 @@ impl Kind for Npc {
         rules.topics = TopicRules { topics: society.topics.rules(), adoption };
         rules.ties = town.tie_rules();
         rules.starting_ties = society.starting_ties.clone();
-        let senses = &file.senses;
-        let [night, muffle, wakes] = [senses.night, senses.muffle, senses.wakes].map(|share| share.0 as f32);
-        let cone = libm::cos(senses.field_of_view.0.to_radians() / 2.0) as f32;
-        rules.senses =
-            Senses { cone, night, daylight: senses.daylight.get().map(|hour| hour as f32), muffle, wakes };
+        rules.senses = senses(town);
         rules.chart(town.ground.atlas.clone());
         rules.hangouts = society.places.rules(town);
         rules.events = town.events.iter().map(|event| Counters::new(&event.name)).collect();
@@ -163,7 +167,7 @@ impl Kind for Npc {
             keys.asks_about.0.iter().filter_map(|name| town.roster.find(&name.0).ok()).map(Subject::Person);
         let has_topics = town.file.has(Mechanism::Topics);
         let group = town.roster.group(birth.id).expect("every founder is in a group");
-        let (person, settler) = (&group.profile.person, Settler::new(group, birth.id, &town.ground));
+        let (person, settler) = (&group.profile.person, Settler::new(group, birth.id, town));
         let (old_ties, memories) = town.past.of(birth.id, town, rng);
         let character = Character {
             old_ties,
@@ -183,7 +187,7 @@ impl Kind for Npc {
             home: settler.home(person, rng).unwrap_or(birth.body.at),
             work: settler.work(person, rng),
             outings: keys.outings.draw(rng) as f32,
-            appearance: society.visible.appearance(birth.id, &town.roster),
+            appearance: town.appearance(birth.id),
             stances: if has_topics {
                 society.topics.stances(keys, birth.id, &town.roster, rng)
             } else {

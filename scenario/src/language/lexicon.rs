@@ -126,18 +126,7 @@ impl Lexicon {
 
     /// The person or else the group of this name.
     pub fn party(&self, name: &str, town: &Town) -> Result<Party, Problem> {
-        let groups = town.society.visible.groups(town);
-        let group = groups.and_then(|groups| groups.iter().position(|group| *group == name.to_lowercase()));
-        match (town.roster.find(name), group) {
-            (Ok(id), _) => Ok(self.book.party(id, town.society.visible.appearance(id, &town.roster))),
-            (_, Some(group)) => Ok(Party { who: None, group: Some(group as u8) }),
-            (Err(problem), None) => {
-                Err(match crate::problem::nearest(name, groups.into_iter().flatten().map(String::as_str)) {
-                    Some(group) => problem.help(format_args!("did you mean `{group}`?")),
-                    None => problem,
-                })
-            }
-        }
+        crate::names::party(&self.book, name, town)
     }
 
     /// Adds to a refusal of `name` that it is a degree, if it is one.
@@ -152,20 +141,7 @@ impl Lexicon {
 
     /// The verb and the degree that a name stands for: a degree's own, or else the greatest.
     pub fn deed(&self, name: &str) -> Result<(u16, u8), Problem> {
-        let deeds = || (0..=u16::MAX).zip(&self.book.verbs).filter(|(_, verb)| !verb.degrees.is_empty());
-        let names = || {
-            let degrees = deeds().flat_map(|(number, verb)| {
-                (0..=u8::MAX).zip(&verb.degrees).map(move |(at, degree)| (degree.name.as_str(), number, at))
-            });
-            degrees.chain(deeds().map(|(number, verb)| (verb.name.as_str(), number, verb.top())))
-        };
-        let found =
-            names().find(|named| named.0.eq_ignore_ascii_case(name)).map(|(_, verb, degree)| (verb, degree));
-        found.ok_or_else(|| match deeds().next() {
-            Some(_) => Problem::unknown("deed", name, names().map(|named| named.0)),
-            None => Problem::new(format_args!("unknown deed `{name}`"))
-                .help("declare it in [deed.NAME], or write include = \"standard\""),
-        })
+        crate::names::deed(&self.book, name)
     }
 }
 

@@ -74,7 +74,7 @@ pub(super) enum Word {
     Thing,
 }
 
-pub(super) const WORDS: [(&str, Scene, Word); 42] = [
+pub(super) const WORDS: [(&str, Scene, Word); 43] = [
     ("true", Scene::ALONE, Word::Constant(true)),
     ("false", Scene::ALONE, Word::Constant(false)),
     ("time", Scene::ALONE, Word::Time),
@@ -113,6 +113,7 @@ pub(super) const WORDS: [(&str, Scene, Word); 42] = [
     ("humidity", Scene::ALONE, Word::Climate(1)),
     ("altitude", Scene::ALONE, Word::Climate(2)),
     ("guardian", Scene::ALONE, Word::Truth(Given::Guardian)),
+    ("player", Scene::ALONE, Word::Truth(Given::Player)),
     ("won", Scene::PLAN, Word::Truth(Given::Won)),
     ("slain", Scene::PLAN, Word::Truth(Given::Slain)),
     ("hidden", Scene::PLAN, Word::Truth(Given::Hidden)),

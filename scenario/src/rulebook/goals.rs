@@ -1,10 +1,10 @@
 //! Compiles goals, their plans and actions.
 
 use indexmap::IndexMap;
-use townsfolk_agents::rulebook::{Activity, Cue, Expr, Goal, Plan, Rule, State, Upshot};
+use townsfolk_agents::rulebook::{Activity, Cue, Expr, Goal, Plan, Players, Rule, State, Upshot};
 
 use crate::document::{Fault, KeyPath};
-use crate::keys::conduct::{ActionKeys, GoalKeys, PlanKeys, StateKey, UpshotKeys};
+use crate::keys::conduct::{ActionKeys, GoalKeys, PlanKeys, PlayersKey, StateKey, UpshotKeys};
 use crate::keys::rules::Clauses;
 use crate::keys::values::Amount;
 use crate::language::{Lexicon, Scene, Site, plus};
@@ -50,12 +50,13 @@ fn worth(
 
 fn goal(lexicon: &mut Lexicon, name: &str, keys: &GoalKeys, town: &Town) -> Result<Goal, Fault> {
     let path = KeyPath::of("goal").join(name);
-    let state = match (keys.state, keys.on.is_some()) {
+    let state = match (keys.state, keys.on.is_some() || keys.players.is_some()) {
         (Some(StateKey::Unforeseen), _) | (None, true) => State::Unforeseen,
         (Some(_), true) => {
-            return Err(path
-                .join("state")
-                .refuse("a goal that a belief raises is unforeseen", "remove `state` or `on`"));
+            return Err(path.join("state").refuse(
+                "a goal that a belief raises is unforeseen, and so is a player's",
+                "remove `state`",
+            ));
         }
         (Some(StateKey::Future), _) => State::Future,
         _ => State::Workaday,
@@ -87,6 +88,10 @@ fn goal(lexicon: &mut Lexicon, name: &str, keys: &GoalKeys, town: &Town) -> Resu
     Ok(Goal {
         name: name.to_owned(),
         state,
+        players: keys.players.map(|players| match players {
+            PlayersKey::Choose => Players::Choose,
+            PlayersKey::Obey => Players::Obey,
+        }),
         on: on.map(|(verbs, events)| Cue::Belief { verbs, events }),
         when: lexicon.condition(&keys.when, &path.join("when"), site)?,
         worth: worth(lexicon, &keys.values, &keys.urge, &path, site)?,

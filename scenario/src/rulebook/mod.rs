@@ -2,6 +2,7 @@
 
 mod declarations;
 mod exchanges;
+mod game;
 mod goals;
 mod natures;
 mod norms;
@@ -12,6 +13,7 @@ use townsfolk_agents::HearsayRules;
 use townsfolk_agents::rulebook::{Goal, Gossip, Plan, Rulebook, Sizes};
 
 pub(crate) use self::declarations::{COMMON, declare, tags};
+pub use self::game::{Finale, Playable};
 pub(crate) use self::natures::Natures;
 use crate::document::{Fault, KeyPath};
 use crate::keys::file::File;
@@ -25,7 +27,7 @@ pub(crate) fn compile(
     mut lexicon: Lexicon,
     town: &Town,
     notes: &mut Vec<String>,
-) -> Result<(Rulebook, Natures, Measures), Fault> {
+) -> Result<(Rulebook, Natures, Measures, Playable), Fault> {
     let (file, site) = (&town.file, |scene: Scene| Site::new(town, scene));
     for (name, network) in &file.network {
         lexicon.goal_rule(&network.goal, &KeyPath::of("network").join(name).join("goal"), town)?;
@@ -39,6 +41,7 @@ pub(crate) fn compile(
         lexicon.score(&file.exchanges.cooldown, &KeyPath::of("exchanges.cooldown"), site(Scene::THEM))?;
     let care =
         lexicon.score(&file.reputation.care, &KeyPath::of("reputation.care"), site(Scene::ABOUT_A_FACT))?;
+    let playable = game::compile(&mut lexicon, town)?;
     let mut natures = Natures::new(&mut lexicon, town)?;
     let is_on =
         has_rules(file) || !lexicon.book.openings.is_empty() || !lexicon.book.conduct.touches.is_empty();
@@ -72,7 +75,7 @@ pub(crate) fn compile(
         (town.seed(), town.clock.tick_seconds(), file.day_length.tick(town.clock).0.max(1));
     book.opens = (file.starts_at.0 / 24.0 * f64::from(book.day)) as u32 % book.day;
     book.close(is_on);
-    Ok((book, natures, measures))
+    Ok((book, natures, measures, playable))
 }
 
 impl File {
@@ -80,7 +83,7 @@ impl File {
     pub(crate) fn drop_rules(&mut self) {
         (self.gossip, self.reputation, self.exchanges, self.network, self.relationship) = Default::default();
         (self.status, self.item, self.deed, self.exchange, self.norm, self.trigger) = Default::default();
-        (self.goal, self.action, self.object, self.cue) = Default::default();
+        (self.goal, self.action, self.object, self.cue, self.game) = Default::default();
     }
 }
 
@@ -95,6 +98,7 @@ fn has_rules(file: &File) -> bool {
         file.trigger.len(),
         file.goal.len(),
         file.personality.len(),
+        file.game.ending.len(),
     ];
     tables.iter().any(|&entries| entries > 0)
         || [approach, tell, believe, deny, tie, go].iter().any(|rule| rule.is_some())

@@ -58,8 +58,8 @@ pub(super) struct Voice<'a> {
 
 impl Voice<'_> {
     pub fn name(&self, id: NpcId, town: &Town) -> String {
-        let nickname = self.strangers.contains(&id).then(|| town.npc_keys(id)?.nickname.clone()).flatten();
-        nickname.map_or_else(|| town.roster.name(id).to_string(), |nickname| nickname.0)
+        let nickname = self.strangers.contains(&id).then(|| town.nickname(id)).flatten();
+        nickname.map_or_else(|| town.roster.name(id).to_string(), str::to_owned)
     }
 }
 

@@ -5,7 +5,7 @@ use townsfolk_runtime::{Gait, Order, Subscription};
 use super::{Condition, Flow};
 use crate::npc::conversation::Ending;
 use crate::npc::{Cx, Npc, Wait};
-use crate::{Basis, Deed, Fact, Happening, Letter, Obstacle, Party, Scene, counted, looks};
+use crate::{Basis, Deed, Fact, Happening, Letter, Obstacle, Party, Reception, Scene, counted, looks};
 
 /// The seconds between two showings of a body.
 const PULSE: f32 = 2.0;
@@ -37,6 +37,9 @@ impl Npc {
     /// Drops all that it was about.
     pub(super) fn fall(&mut self, cx: &mut Cx<'_>) {
         self.close(Ending::Interrupted, cx);
+        self.end_address(Reception::Interrupted, cx);
+        self.withdraw_question(true, cx);
+        self.stop_walking();
         self.end_errand(cx);
         self.end_pursuit(Happening::Drops, cx);
         let agenda = self.agenda();

@@ -10,9 +10,12 @@ use crate::npc::conversation::Ending;
 use crate::npc::{Cx, Npc, Wait};
 use crate::reasoning::phrase;
 use crate::rulebook::{Goal, Rule, Rulebook, Scope, State};
-use crate::{Belief, Happening, Reasoning, Weighed};
+use crate::{Belief, Happening, Matter, Reasoning, Reception, Weighed};
 
-fn best_plan(goal: &Goal, scope: &Scope<'_>) -> Option<u8> {
+/// A goal's state, its worth, and whether the NPC is pursuing it.
+type Standing = (State, f32, bool);
+
+pub(super) fn best_plan(goal: &Goal, scope: &Scope<'_>) -> Option<u8> {
     let possible = (0..=u8::MAX).zip(&goal.plans).filter(|(_, plan)| scope.holds(&plan.when));
     first_best(possible.map(|(number, plan)| (number, scope.score(&plan.worth)))).map(|best| best.0)
 }
@@ -47,8 +50,7 @@ impl Npc {
     }
 
     /// Why it cannot take up a goal now, whatever the goal's own condition.
-    fn bar(&self, number: u16, cx: &Cx<'_>) -> Option<&'static str> {
-        let (book, now) = (&cx.rules().book, cx.now());
+    pub(super) fn bar(&self, number: u16, book: &Rulebook, now: Tick) -> Option<&'static str> {
         let time = self.time_of_day(book, now);
         let is_due = |[from, until]: [u32; 2]| {
             if from < until { (from..until).contains(&time) } else { !(until..from).contains(&time) }
@@ -62,8 +64,26 @@ impl Npc {
         }
     }
 
+    /// A goal with its best plan, and its rank, if it can be taken up. One that it is pursuing need not meet
+    /// its condition again, and wins a tie.
+    #[inline]
+    pub(super) fn rate(
+        &self,
+        number: u16,
+        goal: &Goal,
+        scope: &Scope<'_>,
+        cx: &Cx<'_>,
+    ) -> Option<((u16, u8), Standing)> {
+        if self.bar(number, &cx.rules().book, cx.now()).is_some() {
+            return None;
+        }
+        let is_own = self.pursuing().is_some_and(|own| own.0 == number) && goal.state != State::Unforeseen;
+        let is_possible = || self.promise(number).is_some() || scope.holds(&goal.when);
+        let plan = if is_own { 0 } else { is_possible().then(|| best_plan(goal, scope)).flatten()? };
+        Some(((number, plan), (goal.state, scope.score(&goal.worth), is_own)))
+    }
+
     /// The most pressing of the goals that pass `is_open`, and of those the one that is worth the most.
-    /// A goal that it is pursuing need not meet its condition again, and wins a tie.
     fn choose_goal(
         &self,
         occasion: Pursuit,
@@ -71,22 +91,13 @@ impl Npc {
         cx: &mut Cx<'_>,
     ) -> Option<Pursuit> {
         let (goals, own) = (&cx.rules().book.conduct.goals, self.pursuing().map(|own| own.0));
-        let open = || (0..=u16::MAX).zip(goals).filter(|(number, goal)| is_open(*number, goal));
+        let is_own_sort = |goal: &Goal| goal.players.is_some() == self.is_player();
+        let open =
+            || (0..=u16::MAX).zip(goals).filter(|(number, goal)| is_open(*number, goal) && is_own_sort(goal));
         let chosen = {
             let mut scope = self.view(cx)?;
             occasion.inform(&mut scope);
-            let possible =
-                open().filter(|&(number, _)| self.bar(number, cx).is_none()).filter_map(|(number, goal)| {
-                    let is_own = own == Some(number) && goal.state != State::Unforeseen;
-                    let plan = if is_own {
-                        Some(0)
-                    } else {
-                        (self.promise(number).is_some() || scope.holds(&goal.when))
-                            .then(|| best_plan(goal, &scope))
-                            .flatten()
-                    };
-                    Some(((number, plan?), (goal.state, scope.score(&goal.worth), is_own)))
-                });
+            let possible = open().filter_map(|(number, goal)| self.rate(number, goal, &scope, cx));
             first_best(possible)
         };
         if chosen.is_none_or(|(_, (.., is_own))| !is_own) && (chosen.is_some() || own.is_some()) {
@@ -106,7 +117,7 @@ impl Npc {
             return;
         };
         occasion.inform(&mut scope);
-        let options = goals.map(|(number, goal)| match self.bar(number, cx) {
+        let options = goals.map(|(number, goal)| match self.bar(number, &cx.rules().book, cx.now()) {
             Some(reason) => Weighed::barred(phrase![goal.name.as_str()], reason.into()),
             None => weigh(&goal.name, &goal.when, &goal.worth, &scope)
                 .chosen_if(chosen.is_some_and(|chosen| chosen.0 == number)),
@@ -137,6 +148,9 @@ impl Npc {
 
     /// Thinks again about its routine and its ambitions.
     pub(in crate::npc) fn review(&mut self, cx: &mut Cx<'_>) {
+        if self.is_steered() {
+            return self.idle(cx);
+        }
         let (book, now) = (&*cx.rules().book, cx.now());
         let (conduct, time) = (&book.conduct, self.time_of_day(book, now));
         let until = |hour: u32| if hour > time { hour - time } else { book.day - time + hour };
@@ -150,27 +164,48 @@ impl Npc {
         let barred = &mut self.agenda().barred;
         barred.retain(|barred| barred.1 > now);
         cx.wake_at(Wait::Review, barred.iter().map(|barred| barred.1).fold(now.after(next), Tick::min));
-        let own = self.pursuing().map(|own| own.0);
-        let is_pressed = own.is_some_and(|own| match conduct.goals[usize::from(own)].state {
-            State::Workaday => false,
-            State::Future => self.bar(own, cx).is_none(),
-            State::Unforeseen => true,
-        });
-        if is_pressed || self.is_atomic(book) || self.condition() == Condition::Unconscious {
+        if self.is_pressed(cx) {
             return;
         }
         match self.choose_goal(Pursuit::default(), |_, goal| goal.state != State::Unforeseen, cx) {
-            Some(chosen) if Some(chosen.goal) == own => {}
-            Some(chosen) => self.adopt(
-                Pursuit { them: self.promise(chosen.goal).flatten().map(|them| (them, 0)), ..chosen },
-                cx,
-            ),
+            Some(chosen) if self.pursuing().is_some_and(|own| own.0 == chosen.goal) => {}
+            Some(chosen) if self.consults(Matter::Goal) => self.ponder_goal(&chosen, cx),
+            Some(chosen) => self.take_up((chosen.goal, chosen.plan, chosen.worth), cx),
             None => {
                 self.end_pursuit(Happening::Drops, cx);
-                if std::mem::take(&mut self.agenda().is_off_routine) {
-                    self.carry_on(cx);
-                }
+                self.idle(cx);
             }
+        }
+    }
+
+    /// Whether it is about something that no review can take it from.
+    fn is_pressed(&self, cx: &Cx<'_>) -> bool {
+        let book = &cx.rules().book;
+        let is_pressing = |(own, _): (u16, u8)| match book.conduct.goals[usize::from(own)].state {
+            State::Workaday => false,
+            State::Future => self.bar(own, book, cx.now()).is_none(),
+            State::Unforeseen => true,
+        };
+        self.pursuing().is_some_and(is_pressing)
+            || self.is_atomic(book)
+            || self.condition() == Condition::Unconscious
+    }
+
+    /// Takes up what a review has chosen, unless something more pressing has come up since.
+    pub(in crate::npc) fn take_up(&mut self, (goal, plan, worth): (u16, u8, f32), cx: &mut Cx<'_>) {
+        if !self.is_pressed(cx) && self.pursuing().is_none_or(|own| own.0 != goal) {
+            let them = self.promise(goal).flatten().map(|them| (them, 0));
+            self.adopt(Pursuit { goal, plan, worth, them, ..Pursuit::default() }, cx);
+        }
+    }
+
+    /// With no plan, it goes back to its own ways.
+    fn idle(&mut self, cx: &mut Cx<'_>) {
+        if self.pursuing().is_none()
+            && std::mem::take(&mut self.agenda().is_off_routine)
+            && !self.is_preoccupied()
+        {
+            self.carry_on(cx);
         }
     }
 
@@ -205,8 +240,10 @@ impl Npc {
     /// A goal that is raised waits its turn, unless one that is as pressing is ahead of it.
     fn line_up(&mut self, chosen: Option<Pursuit>, book: &Rulebook) {
         let Some(chosen) = chosen else { return };
-        let (agenda, rank) =
-            (self.agenda(), |one: &Pursuit| (book.conduct.goals[usize::from(one.goal)].state, one.worth));
+        let (agenda, rank) = (self.agenda(), |one: &Pursuit| {
+            let goal = &book.conduct.goals[usize::from(one.goal)];
+            (goal.state, goal.players, one.worth)
+        });
         let mut ahead = agenda.pursuit.iter().chain(agenda.raised.as_deref());
         if ahead.all(|other| rank(&chosen) > rank(other) && chosen.goal != other.goal) {
             agenda.raised = Some(chosen.into());
@@ -225,6 +262,7 @@ impl Npc {
         if !agenda.is_struck_down
             && !self.is_atomic(&cx.rules().book)
             && agenda.condition != Condition::Unconscious
+            && !self.is_held()
         {
             self.agenda().raised.take().into_iter().for_each(|raised| self.adopt(*raised, cx));
             // Its first steps may have raised another.
@@ -248,6 +286,8 @@ impl Npc {
             cx.order(Order::Speed(self.routine.1 * haste));
         }
         if goal.state == State::Unforeseen {
+            self.end_address(Reception::Interrupted, cx);
+            self.stop_walking();
             self.close(Ending::Interrupted, cx);
         }
         self.proceed(cx);

@@ -13,10 +13,11 @@ impl Npc {
             (self.pursuit(), self.conversation.as_ref().is_some_and(|talk| talk.has_begun));
         let has_gait = self.routine.0 != Gait::Stand;
         let is_moving = match pursuit.map(|pursuit| (pursuit.bound, pursuit.doing(book))) {
-            _ if is_talking || self.condition() != Condition::Awake => false,
+            _ if is_talking || self.condition() != Condition::Awake || self.is_held() => false,
             _ if self.errand.is_some() => true,
             Some((Some(_), _) | (_, Some(Doing::Chase(..)))) => true,
             Some((_, doing)) => has_gait && matches!(doing, Some(Doing::Roam(_))),
+            None if self.is_player() => self.is_preoccupied(),
             None => self.outing.is_on_its_way().unwrap_or(has_gait && !self.is_resting()),
         };
         let is_hasty = self.errand.is_some() || pursuit.is_some_and(|pursuit| pursuit.plan(book).haste > 1.0);

@@ -1,6 +1,7 @@
 //! What an NPC is about, after Franco et al.: the goal that it pursues, by which plan, and how far it has got.
 
 mod acting;
+mod bidden;
 mod body;
 mod choosing;
 mod cues;
@@ -201,11 +202,12 @@ impl Npc {
         let is_absorbed = |pursuit: &Pursuit| {
             pursuit.plan(book).haste > 1.0 || pursuit.activity(book).is_some_and(|action| action.is_atomic)
         };
-        self.agenda.as_ref().is_none_or(|agenda| {
-            agenda.condition == Condition::Awake
-                && !agenda.is_hidden
-                && !agenda.pursuit.as_ref().is_some_and(is_absorbed)
-        })
+        !self.is_held()
+            && self.agenda.as_ref().is_none_or(|agenda| {
+                agenda.condition == Condition::Awake
+                    && !agenda.is_hidden
+                    && !agenda.pursuit.as_ref().is_some_and(is_absorbed)
+            })
     }
 
     pub(super) fn deal(&mut self, from: NpcId, dealing: Dealing, cx: &mut Cx<'_>) {
@@ -216,6 +218,7 @@ impl Npc {
             Dealing::Word(to, tale) if to == cx.id() && self.rouse(cx) => {
                 self.take_word(from, tale, cx);
             }
+            Dealing::Listen => self.be_overheard(from),
             Dealing::Word(..) | Dealing::Claim(_) | Dealing::Release(_) => {}
         }
     }

@@ -120,6 +120,7 @@ impl Npc {
     }
 
     pub(in crate::npc) fn arrive(&mut self, at: Point, cx: &mut Cx<'_>) {
+        self.stop_walking();
         let stage =
             self.pursuit_mut().and_then(|own| own.bound.take_if(|bound| *bound == at).map(|_| own.stage));
         match stage {
@@ -145,6 +146,7 @@ impl Npc {
 
     pub(in crate::npc) fn be_stuck(&mut self, impasse: Impasse, cx: &mut Cx<'_>) {
         cx.count(crate::counted::STUCK);
+        self.stop_walking();
         if self.pursuit().is_some_and(|pursuit| pursuit.bound.is_some() && pursuit.stage != Stage::Waiting) {
             self.follow(Flow::Fail(Obstacle::Impasse(impasse)), cx);
         }

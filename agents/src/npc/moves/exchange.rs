@@ -10,11 +10,22 @@ use crate::npc::learning::Source;
 use crate::npc::{Cx, Npc, news_of};
 use crate::psyche::Past;
 use crate::reasoning::phrase;
-use crate::rulebook::{Exchange, Overture, Scope};
+use crate::rulebook::{Exchange, Overture, Rulebook, Scope};
 use crate::{
     Act, Advance, Basis, Deed, Exchanged, Fact, Letter, Occasion, Origin, Party, Reasoning, Reply, Revealed,
 };
-use crate::{Rules, Scene, Side, Story, Tale, Terms, Verdict, Weighed, counted};
+use crate::{Rules, Scene, Side, Story, Tale, Terms, Verdict, Weighed, Word, counted};
+
+/// What the receiver's rules make of an exchange.
+struct Decision {
+    verdict: Verdict,
+    /// Its volition.
+    response: f32,
+    /// Whether it has what a positive verdict takes.
+    is_able: bool,
+    /// What it reveals.
+    own: Revealed,
+}
 
 impl Npc {
     /// When it may next begin an exchange.
@@ -47,10 +58,27 @@ impl Npc {
                 .map(|mut scope| scope.weigh_exchanges(chosen))
                 .unwrap_or_default(),
         });
-        let book = &cx.rules().book;
+        Some((chosen?, self.time_for(chosen?, &cx.rules().book)))
+    }
+
+    /// Each exchange that it could begin with its partner, with its ticks and its volition.
+    pub(in crate::npc) fn possible_exchanges(
+        &self,
+        talk: &Conversation,
+        cx: &Cx<'_>,
+    ) -> Vec<(Overture, u32, f32)> {
+        let possible =
+            self.facing(talk.partner, cx).map(|mut scope| scope.possible_exchanges()).unwrap_or_default();
+        possible
+            .into_iter()
+            .map(|(overture, volition)| (overture, self.time_for(overture, &cx.rules().book), volition))
+            .collect()
+    }
+
+    fn time_for(&self, overture: Overture, book: &Rulebook) -> u32 {
         let way = book.reach.filter(|_| self.routine.1 > 0.0).map_or(0.0, |[near, far]| far - near);
         let walk = (way / f64::from(self.routine.1.max(f32::MIN_POSITIVE)) / book.tick_seconds) as u32;
-        Some((chosen?, book.exchange(chosen?.verb)?.takes.saturating_add(walk)))
+        book.exchange(overture.verb).map_or(0, |exchange| exchange.takes).saturating_add(walk)
     }
 
     /// The initiator walks up to the receiver, if they may be further apart than its reach.
@@ -85,7 +113,11 @@ impl Npc {
             object: book.party(receiver, self.looks_of(receiver)),
             ..Deed::default()
         };
-        self.remark(Act::Advance, receiver, cx).about(&Story::Deed(deed)).naming(third).record(cx);
+        self.remark(Act::Advance, receiver, cx)
+            .about(&Story::Deed(deed))
+            .naming(third)
+            .hushed(exchange.secrecy)
+            .record(cx);
         let claim = exchange.claims.and_then(|(verb, degree)| {
             let lie = Deed {
                 verb,
@@ -106,12 +138,21 @@ impl Npc {
     }
 
     /// The receiver's part. It makes the fact, since it is the first to know how the exchange ends.
-    pub(super) fn respond(&mut self, initiator: NpcId, advance: Advance, cx: &mut Cx<'_>) -> Reply {
+    pub(super) fn respond(
+        &mut self,
+        initiator: NpcId,
+        advance: Advance,
+        chosen: Option<Verdict>,
+        cx: &mut Cx<'_>,
+    ) -> Reply {
         let (book, Advance { overture, revealed, claim }) = (&*cx.rules().book, advance);
         let Some(exchange) = book.exchange(overture.verb) else { return Reply::New(false) };
-        let Some((verdict, response, own)) = self.decide(initiator, exchange, overture, &revealed, cx) else {
+        let Some(Decision { verdict, response, is_able, own }) =
+            self.decide(initiator, exchange, overture, &revealed, cx)
+        else {
             return Reply::New(false);
         };
+        let verdict = chosen.filter(|&chosen| chosen != Verdict::Positive || is_able).unwrap_or(verdict);
         let Overture { verb, third, thing } = overture;
         let (subject, object) =
             (book.party(initiator, self.looks_of(initiator)), book.party(cx.id(), self.appearance));
@@ -120,7 +161,11 @@ impl Npc {
         let fact = Arc::new(Fact { secrecy: exchange.secrecy, ..fact });
         cx.count(&exchange.endings[verdict as usize].counter);
         cx.record(Exchanged { deed, response, fact: fact.id, conversation: self.forum() });
-        self.remark(Act::Respond, initiator, cx).about(&fact.story).naming(third).record(cx);
+        self.remark(Act::Respond, initiator, cx)
+            .about(&fact.story)
+            .naming(third)
+            .hushed(exchange.secrecy)
+            .record(cx);
 
         if verdict == Verdict::Positive {
             self.send_goods(initiator, &exchange.goods(), exchange.price(thing).collect(), cx);
@@ -140,7 +185,23 @@ impl Npc {
         Reply::Verdict(fact, own.into())
     }
 
-    /// Gives the verdict, its volition and what it reveals.
+    /// The verdict of its own rules, whether it could give a positive one, and what it is asked in words.
+    pub(in crate::npc) fn incline(
+        &self,
+        initiator: NpcId,
+        advance: &Advance,
+        cx: &mut Cx<'_>,
+    ) -> Option<(Verdict, bool, Vec<Word>)> {
+        let (book, overture) = (&*cx.rules().book, advance.overture);
+        let Decision { verdict, is_able, .. } =
+            self.decide(initiator, book.exchange(overture.verb)?, overture, &advance.revealed, cx)?;
+        Some((
+            verdict,
+            is_able,
+            [phrase!["how to take ", initiator, "'s "], overture.describe(book)].concat(),
+        ))
+    }
+
     fn decide(
         &self,
         initiator: NpcId,
@@ -148,7 +209,7 @@ impl Npc {
         overture: Overture,
         revealed: &Revealed,
         cx: &mut Cx<'_>,
-    ) -> Option<(Verdict, f32, Revealed)> {
+    ) -> Option<Decision> {
         let (book, psyche) = (&cx.rules().book, self.psyche()?);
         let mut scope = self.facing(initiator, cx)?;
         scope.turn_to(overture, Side::Responder);
@@ -179,7 +240,7 @@ impl Npc {
                 options: vec![taken.chosen_if(true)],
             }
         });
-        Some((verdict, response, scope.reveal(exchange)))
+        Some(Decision { verdict, response, is_able, own: scope.reveal(exchange) })
     }
 
     /// What follows for either side, once it knows how the exchange has ended.

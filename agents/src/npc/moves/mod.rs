@@ -7,12 +7,12 @@ mod news;
 mod question;
 mod topic;
 
-use townsfolk_runtime::{NpcId, Point, Serial};
+use townsfolk_runtime::{NpcId, Point, Serial, Tick};
 
 pub(super) use self::question::Business;
 use super::{Cx, Npc};
 use crate::rulebook::{Bond, Facet};
-use crate::{Act, Content, Move, Occasion, Psyche, Remark, Reply, Story};
+use crate::{Act, Content, Move, Occasion, Psyche, Rank, Remark, Reply, Rules, Story, Verdict};
 
 /// A remark that is being put together.
 #[must_use]
@@ -26,6 +26,11 @@ impl Line<'_> {
 
     fn about(mut self, story: &Story) -> Self {
         self.0.story = Some(story.clone());
+        self
+    }
+
+    fn hushed(mut self, secrecy: Option<Rank>) -> Self {
+        self.0.is_whispered = secrecy.is_some();
         self
     }
 
@@ -45,7 +50,9 @@ impl Line<'_> {
             let deed = remark.story.as_ref().and_then(Story::deed);
             let parties = deed.into_iter().flat_map(|deed| [deed.subject.who, deed.object.who, deed.third]);
             let people = parties.chain([Some(remark.listener), remark.person]).flatten();
-            remark.strangers = people.filter(|&person| !speaker.knows_name(person, cx)).collect();
+            remark.strangers = people
+                .filter(|&person| !speaker.knows_name([cx.id(), person], cx.rules(), cx.now()))
+                .collect();
         }
         cx.record(remark);
     }
@@ -57,17 +64,20 @@ impl Npc {
         self.conversation.as_ref().map(|conversation| conversation.group.unwrap_or(conversation.id))
     }
 
-    fn knows_name(&self, person: NpcId, cx: &Cx<'_>) -> bool {
-        let book = &cx.rules().book;
-        let introduced =
-            |psyche: &Psyche| psyche.feeling(person, Bond::INTRODUCED, Facet::Own, book, cx.now());
-        person == cx.id() || !book.is_nicknamed(person) || self.psyche().and_then(introduced) > Some(0.0)
+    /// Whether it, who is the first of the two, has no need of the other's nickname.
+    pub fn knows_name(&self, [me, person]: [NpcId; 2], rules: &Rules, now: Tick) -> bool {
+        let book = &rules.book;
+        let introduced = |psyche: &Psyche| psyche.feeling(person, Bond::INTRODUCED, Facet::Own, book, now);
+        person == me || !book.is_nicknamed(person) || self.psyche().and_then(introduced) > Some(0.0)
     }
 
     pub(super) fn remark(&self, act: Act, listener: NpcId, cx: &Cx<'_>) -> Line<'_> {
         let conversation = self.forum().unwrap_or(Serial { creator: cx.id(), number: 0 });
         let (story, person, place, strangers) = Default::default();
-        Line(Remark { conversation, listener, act, story, person, place, strangers }, self)
+        Line(
+            Remark { conversation, listener, act, story, person, place, strangers, is_whispered: false },
+            self,
+        )
     }
 
     /// What it says at the end of its turn, if it still can.
@@ -81,11 +91,23 @@ impl Npc {
         }
     }
 
-    pub(super) fn listen(&mut self, speaker: NpcId, content: Content, cx: &mut Cx<'_>) -> Reply {
+    /// `choice` is the number of the option that an outside mind has taken.
+    pub(super) fn listen(
+        &mut self,
+        speaker: NpcId,
+        content: Content,
+        choice: Option<u16>,
+        cx: &mut Cx<'_>,
+    ) -> Reply {
         let reply = match content {
             Content::News(tale) => self.hear_tale(speaker, tale, cx),
-            Content::Exchange(advance) => self.respond(speaker, *advance, cx),
-            Content::Topic(stance) => return Reply::Agrees(self.weigh(speaker, stance, cx)),
+            Content::Exchange(advance) => {
+                self.respond(speaker, *advance, choice.map(|at| Verdict::NAMED[usize::from(at)].0), cx)
+            }
+            Content::Topic(stance) => {
+                return Reply::Agrees(self.weigh(speaker, stance, choice.map(|at| at == 1), cx));
+            }
+            Content::Ask(subject) if choice == Some(0) => self.withhold(speaker, subject, cx),
             Content::Ask(subject) => self.recall(speaker, subject, cx),
             Content::Mention(impression) => Reply::New(self.take_impression(speaker, impression, cx)),
         };

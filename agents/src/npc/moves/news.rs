@@ -25,12 +25,18 @@ impl Npc {
 
     pub(super) fn voice(&self, act: Act, listener: NpcId, Tale { fact, .. }: &Tale, cx: &mut Cx<'_>) {
         let act = if act == Act::News && fact.secrecy.is_some() { Act::Secret } else { act };
-        self.remark(act, listener, cx).about(&fact.story).naming(fact.subject).record(cx);
+        self.remark(act, listener, cx)
+            .about(&fact.story)
+            .naming(fact.subject)
+            .hushed(fact.secrecy)
+            .record(cx);
     }
 
     pub(super) fn retell(&self, listener: NpcId, fact: Serial, cx: &mut Cx<'_>) -> Option<Tale> {
-        let mut tale = self.confide(listener, self.memory.get(fact)?, cx)?;
-        self.distort(&mut tale, listener, cx);
+        let mut tale = self.bidden_lie(cx).or_else(|| self.confide(listener, self.memory.get(fact)?, cx))?;
+        if !self.is_player() {
+            self.distort(&mut tale, listener, cx);
+        }
         self.voice(Act::News, listener, &tale, cx);
         self.let_carry(&tale, listener, cx);
         Some(tale)
@@ -48,7 +54,8 @@ impl Npc {
     /// Hears a fact, and answers with its own account if it knows better.
     pub(super) fn hear_tale(&mut self, speaker: NpcId, tale: Tale, cx: &mut Cx<'_>) -> Reply {
         let (fact, outcome) = (tale.fact.clone(), self.take_word(speaker, tale, cx));
-        let has_floor = self.conversation.as_ref().is_some_and(|talk| talk.group.is_none());
+        let has_floor =
+            self.conversation.as_ref().is_some_and(|talk| talk.group.is_none()) && !self.is_player();
         if let Some((at, is_rival)) = self.knows_better(&fact, speaker, cx).filter(|_| has_floor)
             && let Some(tale) = self.confide(speaker, &self.memory.beliefs()[at], cx)
         {
@@ -70,7 +77,7 @@ impl Npc {
             Outcome::Doubted => Act::Doubt,
             Outcome::New | Outcome::Ignored => Act::Surprise,
         };
-        self.remark(act, speaker, cx).about(&fact.story).record(cx);
+        self.remark(act, speaker, cx).about(&fact.story).hushed(fact.secrecy).record(cx);
         Reply::New(outcome == Outcome::New)
     }
 

@@ -91,6 +91,15 @@ impl Npc {
         on_subject.max_by_key(|belief| (belief.is_own_stock(), belief.fact.time))
     }
 
+    /// Says that it knows nothing, whatever it knows.
+    pub(super) fn withhold(&self, asker: NpcId, subject: Subject, cx: &mut Cx<'_>) -> Reply {
+        match subject {
+            Subject::Person(person) => self.remark(Act::DontKnow, asker, cx).naming(person).record(cx),
+            Subject::Item(item) => self.remark(Act::NoItem, asker, cx).about(&Story::Stock(item)).record(cx),
+        }
+        Reply::Knows(None, None)
+    }
+
     pub(super) fn recall(&self, asker: NpcId, subject: Subject, cx: &mut Cx<'_>) -> Reply {
         let belief = self.best_on(asker, subject, cx);
         match subject {
@@ -99,13 +108,13 @@ impl Npc {
                 let tale = belief.and_then(|belief| self.confide(asker, belief, cx));
                 tale.iter().for_each(|tale| self.voice(Act::News, asker, tale, cx));
                 if impression.is_none() && tale.is_none() {
-                    self.remark(Act::DontKnow, asker, cx).naming(person).record(cx);
+                    return self.withhold(asker, subject, cx);
                 }
                 Reply::Knows(tale, impression)
             }
             Subject::Item(item) => {
                 let line = match belief {
-                    None => self.remark(Act::NoItem, asker, cx),
+                    None => return self.withhold(asker, subject, cx),
                     Some(belief) if belief.is_own_stock() => self.remark(Act::HaveItem, asker, cx),
                     Some(belief) if belief.hops == 0 => {
                         self.remark(Act::Direct, asker, cx).at(belief.fact.place)
@@ -114,7 +123,9 @@ impl Npc {
                         self.remark(Act::Refer, asker, cx).naming(belief.source).at(belief.fact.place)
                     }
                 };
-                line.about(&Story::Stock(item)).record(cx);
+                line.about(&Story::Stock(item))
+                    .hushed(belief.and_then(|belief| belief.fact.secrecy))
+                    .record(cx);
                 Reply::Knows(belief.and_then(|belief| self.confide(asker, belief, cx)), None)
             }
         }

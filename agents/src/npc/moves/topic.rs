@@ -20,13 +20,21 @@ impl Npc {
         Some(Stance { topic, likes })
     }
 
-    /// Hears an opinion, and tells whether it ends up sharing it.
-    pub(super) fn weigh(&mut self, speaker: NpcId, heard: Stance, cx: &mut Cx<'_>) -> bool {
+    /// Hears an opinion, and tells whether it ends up sharing it. That may have been `chosen` for it.
+    pub(super) fn weigh(
+        &mut self,
+        speaker: NpcId,
+        heard: Stance,
+        chosen: Option<bool>,
+        cx: &mut Cx<'_>,
+    ) -> bool {
         let (rules, held) = (cx.rules(), self.memory.find_topic(heard.topic));
         let Some(topic) = rules.topics.topics.get(usize::from(heard.topic)) else { return false };
         // A new topic is liked or disliked at even odds.
-        let differs = self.memory.opinion(heard.topic).unwrap_or_else(|| cx.chance(0.5)) != heard.likes;
+        let own = chosen.map(|agrees| agrees == heard.likes).or_else(|| self.memory.opinion(heard.topic));
+        let differs = own.unwrap_or_else(|| cx.chance(0.5)) != heard.likes;
         let adopts = differs
+            && chosen.is_none()
             && rules.topics.adoption > 0.0
             && self.rank(speaker, cx) >= Rank::Friend
             && cx.chance(rules.topics.adoption);

@@ -1,23 +1,22 @@
 //! A running world, whichever host it is on.
 
-use std::any::Any;
-use std::ops::{Bound, Range, RangeBounds};
+mod inputs;
+mod looks;
+
+use std::io::Write;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crossbeam_utils::CachePadded;
-use townsfolk_spatial::{Body, Point};
-
 use crate::checkpoint::{self, Header, StoredKind};
-use crate::host::{Census, Engine, Inspection, Intrusion, Numbering};
-use crate::live::{Live, lock};
+use crate::host::{Census, Engine, Numbering};
+use crate::live::Live;
 use crate::lockstep::Lockstep;
-use crate::piece::{EVERYONE, Ids, Part, Piece, Sieve, decode, encode};
+use crate::piece::{EVERYONE, Ids, Piece, Sieve};
 use crate::plan::Blueprint;
 use crate::rows::Rows;
 use crate::{
-    Agent, Checkpoint, Clock, Digest, Error, Host, KindId, Letters, NpcId, Panic, Plan, Row, Tally, Tick,
+    Checkpoint, Clock, Digest, Error, Host, KindId, Letters, NpcId, Panic, Plan, Row, Tally, Tick, Waits,
 };
 
 /// A world is saved in at most this many slices of each kind, so saving needs little memory...
@@ -29,11 +28,13 @@ const SMALLEST_SLICE: u32 = 16_384;
 pub struct World {
     blueprint: Arc<Blueprint>,
     engine: Box<dyn Engine>,
+    threads: usize,
     /// The first tick that is not yet run.
     next: Tick,
     letters: Letters,
     tally: Tally,
     rows: Rows,
+    waits: Waits,
     panic: Option<Panic>,
 }
 
@@ -73,7 +74,9 @@ impl World {
             for ids in slices(number, count) {
                 new.engine.restore(self.pieces(ids)?)?;
             }
-            new.engine.restore((count..kind.founders()).flat_map(|index| kind.unborn(index)).collect())?;
+            new.engine.restore(
+                (count..kind.founders()).flat_map(|index| kind.unborn(index, &mut |_| true)).collect(),
+            )?;
         }
         new.rows.adopt(self.rows.take_all());
         *self =
@@ -81,19 +84,24 @@ impl World {
         Ok(())
     }
 
+    /// A world by another plan with nobody in it, which has this one's time and counters. Its founders
+    /// are still to be [admitted](World::admit), in order.
+    pub fn successor(&mut self, plan: Plan, host: Host) -> Result<Self, Error> {
+        self.settle()?;
+        let numbering = Numbering(vec![0; plan.blueprint.kinds.len()]);
+        Ok(Self { next: self.next, tally: self.tally.clone(), ..Self::empty(plan, host, numbering)? })
+    }
+
     fn empty(Plan { blueprint, rows }: Plan, host: Host, numbering: Numbering) -> Result<Self, Error> {
         let blueprint = Arc::new(blueprint);
-        let usable = |threads: usize| threads.clamp(1, Host::MAX_THREADS);
+        let (Host::Lockstep { threads } | Host::Live { threads, .. }) = host;
+        let threads = threads.clamp(1, Host::MAX_THREADS);
         let engine: Box<dyn Engine> = match host {
-            Host::Lockstep { threads } => {
-                Box::new(Lockstep::new(&blueprint, &rows, numbering, usable(threads))?)
-            }
-            Host::Live { threads, speed } => {
-                Box::new(Live::new(&blueprint, &rows, numbering, usable(threads), speed)?)
-            }
+            Host::Lockstep { .. } => Box::new(Lockstep::new(&blueprint, &rows, numbering, threads)?),
+            Host::Live { speed, .. } => Box::new(Live::new(&blueprint, &rows, numbering, threads, speed)?),
         };
-        let (letters, tally) = Default::default();
-        Ok(Self { blueprint, engine, next: Tick(0), letters, tally, rows, panic: None })
+        let (letters, tally, waits) = Default::default();
+        Ok(Self { blueprint, engine, threads, next: Tick(0), letters, tally, rows, waits, panic: None })
     }
 
     /// The last tick that was run.
@@ -137,24 +145,6 @@ impl World {
         }
     }
 
-    /// Takes agents out of the world, each after an [`Input::Removed`](crate::Input::Removed). An id of
-    /// nobody is passed over.
-    pub fn remove(&mut self, ids: &[NpcId]) -> Result<(), Error> {
-        self.intrude(ids, Intrusion::Removal)
-    }
-
-    /// Hands agents a letter at once, if they can read its type. It is in no count of letters.
-    pub fn hand(&mut self, ids: &[NpcId], letter: impl Any + Send + Sync) -> Result<(), Error> {
-        self.intrude(ids, Intrusion::Letter(Arc::new(letter)))
-    }
-
-    fn intrude(&mut self, ids: &[NpcId], intrusion: Intrusion) -> Result<(), Error> {
-        self.settle()?;
-        let ids = ids.iter().copied().filter(|id| id.kind().index() < self.blueprint.kinds.len()).collect();
-        self.engine.intrude(self.now(), ids, intrusion).inspect_err(|error| self.note(error))?;
-        self.reap()
-    }
-
     fn ensure_sound(&self) -> Result<(), Error> {
         self.panic.clone().map_or(Ok(()), |panic| Err(panic.into()))
     }
@@ -167,6 +157,7 @@ impl World {
             self.letters.merge(&harvest.letters);
             self.tally.merge(&harvest.tally);
             self.rows.absorb(harvest.rows);
+            self.waits.merge(&harvest.waits);
         }
         Ok(())
     }
@@ -180,6 +171,16 @@ impl World {
     /// The furthest that the live host has been behind its clock, in real time.
     pub fn lag(&self) -> Duration {
         self.engine.lag()
+    }
+
+    /// Takes how long each letter since the last call waited to be handled. Only the live host has any.
+    pub fn take_waits(&mut self) -> Waits {
+        std::mem::take(&mut self.waits)
+    }
+
+    /// What agents have counted so far, with no census. This costs nothing, however many they are.
+    pub fn counted(&self) -> &Tally {
+        &self.tally
     }
 
     /// Takes the rows of type `R` recorded so far, by tick and then by agent.
@@ -218,67 +219,26 @@ impl World {
         Ok(pieces)
     }
 
-    /// A copy of every agent of kind `A`, in order of id.
-    pub fn agents<A: Agent>(&mut self) -> Result<Vec<(NpcId, A)>, Error> {
-        let stored = self.inspect::<A, _>(.., |_, agent, _| Some(encode(agent)))?;
-        stored.into_iter().map(|(id, bytes)| Ok((id, decode(A::KIND, &bytes)?))).collect()
-    }
-
-    /// What `read` finds in the agents of kind `A` that have these indexes, in order of id. It runs on
-    /// the threads that hold them, and copies nothing.
-    pub fn inspect<A: Agent, T: Send + 'static>(
-        &mut self,
-        indexes: impl RangeBounds<u32>,
-        read: impl Fn(NpcId, &A, &A::Rules) -> Option<T> + Send + Sync + 'static,
-    ) -> Result<Vec<(NpcId, T)>, Error> {
-        self.settle()?;
-        let Some(kind) = self.blueprint.setting.kinds.iter().position(|&kind| kind == A::KIND) else {
-            return Ok(Vec::new());
-        };
-        let found: Arc<[_]> =
-            (0..Host::MAX_THREADS).map(|_| CachePadded::new(Mutex::new(Vec::new()))).collect();
-        let filled = found.clone();
-        let look = move |thread: usize, id, agent: &dyn Any, rules: &dyn Any| {
-            let (agent, rules) =
-                agent.downcast_ref().zip(rules.downcast_ref()).expect("a name is of one kind");
-            read(id, agent, rules).into_iter().for_each(|value| lock(&filled[thread]).push((id, value)));
-        };
-        let indexes = within(indexes);
-        self.engine.inspect(Inspection { kind: KindId(kind as u8), indexes, look: Arc::new(look) })?;
-        let mut all: Vec<(NpcId, T)> = std::mem::take(&mut *lock(&found[0]));
-        found.iter().for_each(|part| all.append(&mut lock(part)));
-        all.sort_unstable_by_key(|one| one.0);
-        Ok(all)
-    }
-
-    /// Where each body is, in order of id.
-    pub fn positions(&mut self) -> Result<Vec<(NpcId, Point)>, Error> {
-        self.settle()?;
-        let mut positions = self.engine.positions()?;
-        positions.sort_unstable_by_key(|body| body.0);
-        Ok(positions)
-    }
-
-    /// A copy of an agent's body, if it has one.
-    pub fn body(&mut self, id: NpcId) -> Result<Option<Body>, Error> {
-        let pieces = self.pieces(id..=id)?;
-        pieces
-            .iter()
-            .find(|piece| piece.part == Part::Body)
-            .map(|piece| decode("a body", &piece.bytes))
-            .transpose()
-    }
-
     /// Writes a checkpoint, whole or not at all. `scenario` is stored with it, for whoever must
     /// make the plan again.
     pub fn save(&mut self, path: &Path, scenario: &[u8]) -> Result<(), Error> {
+        checkpoint::replace(path, |file| self.write((file, path), scenario))
+    }
+
+    /// The same checkpoint, in memory.
+    pub fn to_bytes(&mut self, scenario: &[u8]) -> Result<Vec<u8>, Error> {
+        let mut bytes = Vec::new();
+        self.write((&mut bytes, Path::new("the buffer")), scenario).map(|()| bytes)
+    }
+
+    fn write(&mut self, to: (&mut dyn Write, &Path), scenario: &[u8]) -> Result<(), Error> {
         self.settle()?;
         let Numbering(counts) = self.engine.numbering()?;
         let kinds = StoredKind::list(&self.blueprint, &counts);
         let (next, letters, tally) = (self.next, self.letters, self.tally.clone());
         let header = Header { scenario: scenario.to_vec(), next, kinds, letters, tally };
         let slices = counts.into_iter().enumerate().flat_map(|(kind, count)| slices(kind, count));
-        checkpoint::write(path, &header, slices.map(|ids| self.pieces(ids)))
+        checkpoint::write(to, &header, slices.map(|ids| self.pieces(ids)))
     }
 }
 
@@ -289,13 +249,4 @@ fn slices(kind: usize, count: u32) -> impl Iterator<Item = Ids> {
     // The last slice takes the letters to agents that never were.
     let last = move |first: u32| if first + size >= count { NpcId::LIMIT } else { first + size - 1 };
     (0..count.max(1)).step_by(size as usize).map(move |first| id(first)..=id(last(first)))
-}
-
-fn within(indexes: impl RangeBounds<u32>) -> Range<u32> {
-    let edge = |bound: Bound<&u32>, [included, excluded]: [u32; 2], open: u32| match bound {
-        Bound::Included(index) => index.saturating_add(included),
-        Bound::Excluded(index) => index.saturating_add(excluded),
-        Bound::Unbounded => open,
-    };
-    edge(indexes.start_bound(), [0, 1], 0)..edge(indexes.end_bound(), [1, 0], u32::MAX)
 }

@@ -1,0 +1,42 @@
+//! What is done to an agent from outside, between two ticks.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use crate::agent::read;
+use crate::mind::{Desk, Fate, Mind};
+use crate::outbox::Change;
+use crate::{Agent, Contact, Input, NpcId, Order};
+
+#[derive(Clone)]
+pub(crate) enum Intrusion {
+    Start,
+    Removal,
+    Letter(Arc<dyn Any + Send + Sync>),
+    Contacts(Arc<[Contact]>),
+    /// For its body. The agent is not woken.
+    Order(Order),
+}
+
+impl<A: Agent> Mind<A> {
+    /// One that has not started does so first.
+    pub fn suffer(&mut self, id: NpcId, intrusion: &Intrusion, desk: &mut Desk<'_, A>) -> Fate {
+        if self.start(id, desk) == Fate::Gone {
+            return Fate::Gone;
+        }
+        let input = match intrusion {
+            Intrusion::Start => None,
+            Intrusion::Removal => Some(Input::Removed),
+            Intrusion::Letter(letter) => {
+                read::<A>(&**letter).map(|letter| Input::Letter { from: id, letter })
+            }
+            Intrusion::Contacts(others) => Some(Input::Contacts(others)),
+            Intrusion::Order(order) => {
+                let change = |region| (region, id, Change::Order(order.clone()));
+                desk.outbox.changes.extend(self.fittings.region.map(change));
+                None
+            }
+        };
+        input.map_or(Fate::Stays, |input| self.wake(id, input, desk))
+    }
+}
