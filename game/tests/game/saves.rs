@@ -14,31 +14,32 @@ fn town() -> Setup {
 #[test]
 fn a_save_in_mid_play_goes_on_to_the_digest_of_the_unbroken_game() {
     let mut table = Table::open(town());
+    let mut other = Table::open(Setup { threads: Some(2), ..town() });
     for command in [
         json!({ "type": "spawn", "name": "Dee", "like": "guard", "at": [20, 20] }),
-        json!({ "type": "join", "npc": "Dee" }),
-        json!({ "type": "lend", "npcs": Vec::from_iter(0..30), "takes": ["move", "answer", "goal", "line"] }),
-        json!({ "type": "own", "npcs": ["guard 1"] }),
         json!({ "type": "hold", "npcs": ["guard 2"] }),
         json!({ "type": "raise", "text": "Wolves!", "at": [20, 20], "lasts": "5m" }),
+        json!({ "type": "own", "npcs": ["guard 1"] }),
+        json!({ "type": "place", "bodies": [["guard 1", 21, 21]] }),
+        json!({ "type": "join", "npc": "Dee" }),
+        json!({ "type": "lend", "npcs": Vec::from_iter(0..30), "takes": ["move", "answer", "goal", "line"] }),
+        json!({ "type": "place", "bodies": [["guard 1", 22, 21]] }),
     ] {
         assert!(table.game.json(&command.to_string()).contains(r#""type":"result""#), "{command}");
+        assert_eq!(other.game.load(&table.game.save().unwrap()).unwrap(), None);
+        assert_eq!(other.digest(), table.digest(), "at once after {command}");
+        table.run(23);
+        other.run(23);
+        assert_eq!(other.digest(), table.digest(), "after {command}");
     }
-    table.run(47);
-    table.game.json(r#"{"type": "place", "bodies": [["guard 1", 21, 21]]}"#);
     let saved = table.game.save().unwrap();
-    table.run(60);
-    let mut other = Table::open(Setup { threads: Some(2), ..town() });
-    assert_eq!(other.game.load(&saved).unwrap(), None);
-    other.run(60);
-    assert_eq!(other.digest(), table.digest());
     assert_eq!(other.mind("Dee"), table.mind("Dee"));
-    assert!(other.game.json(r#"{"type": "walk"}"#).contains("result"), "the player is the loader's");
 
     for bad in [&saved[..saved.len() / 2], b"not a save", b""] {
         assert!(other.game.load(bad).is_err());
     }
     assert_eq!(other.digest(), table.digest());
+    assert!(other.game.json(r#"{"type": "walk"}"#).contains("result"), "the player is the loader's");
 }
 
 const FIRST_DRAFT: &str = r#"
@@ -129,7 +130,7 @@ fn an_old_save_is_matched_by_name_with_defaults_for_what_is_added_and_a_report_o
     );
     let texts: Vec<_> =
         ann["beliefs"].as_array().unwrap().iter().map(|belief| belief["text"].as_str().unwrap()).collect();
-    assert_eq!(texts, ["A great fire", "Cy took from Dee"]);
+    assert_eq!(texts, ["Cy took from Dee", "A great fire"]);
     assert_eq!(
         new.ok(json!({ "type": "objects", "at": [0, 0] }))
             .as_array()
@@ -312,7 +313,7 @@ fn a_play_through_replays_to_its_digest_on_any_number_of_threads() {
     assert_eq!(again.sit(Role::Player, Some(&session)).take("hello")[0]["player"]["name"], "player 1");
 
     let log = std::fs::read_to_string(play.join("inputs.jsonl")).unwrap();
-    std::fs::write(play.join("inputs.jsonl"), log.replace("\"radius\":9", "\"radius\":1")).unwrap();
+    std::fs::write(play.join("inputs.jsonl"), log.replace("\"theft\"", "\"aid\"")).unwrap();
     let error = replay(&play, &Kinds::default(), None).unwrap_err().to_string();
     assert!(error.contains("inputs.jsonl:") && error.contains("where the log has"), "{error}");
 }

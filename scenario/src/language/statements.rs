@@ -143,7 +143,8 @@ impl Compiler<'_> {
                 let unknown =
                     || first.blame(Problem::unknown("goal", word, goals.keys().map(String::as_str)));
                 let (number, _, keys) = goals.get_full(word).ok_or_else(unknown)?;
-                if keys.on.is_none() && keys.state.is_none_or(|state| state == StateKey::Workaday) {
+                let is_raised = keys.on.is_some() || keys.players.is_some();
+ if !is_raised && keys.state.is_none_or(|state| state == StateKey::Workaday) {
                     return Err(first.refuse(
                         "a workaday goal cannot be raised",
                         "give it state = \"unforeseen\", or \"future\" for one that lasts",
