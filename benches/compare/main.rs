@@ -4,11 +4,20 @@
 //! Every figure is a ratio of two programs that take turns within one run, so the machine's own
 //! speed cancels out. The run fails if a target is missed.
 
+mod embedding;
 mod growth;
 mod letters;
 mod measure;
+#[path = "../../tests/support/node.rs"]
+mod node;
 mod routes;
 mod rules;
+#[path = "../../tests/support/run.rs"]
+mod run;
+#[path = "../../tests/support/served.rs"]
+#[expect(dead_code, reason = "only tests look at its links")]
+mod served;
+mod serving;
 mod study;
 #[path = "../../tests/python/venv.rs"]
 mod venv;
@@ -29,7 +38,7 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     // A child's peak memory counts its parent's, so the sections that build worlds in this process come last.
-    let sections: [(&str, Section); 9] = [
+    let sections: [(&str, Section); 14] = [
         ("walk", walk::compare),
         ("letters", letters::compare),
         ("growth", growth::compare),
@@ -37,6 +46,11 @@ fn main() -> ExitCode {
         ("record", study::record),
         ("sweep", study::sweep),
         ("python", study::python),
+        ("serve", serving::lockstep),
+        ("live", serving::live),
+        ("viewer", serving::viewer),
+        ("c", embedding::through_c),
+        ("frames", embedding::budget),
         ("rules", rules::compare),
         ("routes", routes::compare),
     ];

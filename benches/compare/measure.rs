@@ -57,6 +57,10 @@ pub fn townsfolk() -> Command {
     command
 }
 
+pub fn scratch() -> tempfile::TempDir {
+    tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).expect("there is room")
+}
+
 pub enum Target {
     AtLeast(f64),
     Under(f64),
@@ -67,10 +71,14 @@ pub struct Report {
     pub missed: bool,
 }
 
-fn median(values: impl Iterator<Item = f64>) -> f64 {
-    let mut values: Vec<f64> = values.collect();
+pub fn quantile(values: impl IntoIterator<Item = f64>, share: f64) -> f64 {
+    let mut values = Vec::from_iter(values);
     values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
+    values[(values.len() as f64 * share) as usize]
+}
+
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    quantile(values, 0.5)
 }
 
 impl Report {

@@ -3,15 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::measure::{Report, Run, Target, townsfolk};
+use crate::measure::{Report, Run, Target, scratch, townsfolk};
 use crate::venv;
 
 fn ours(folder: &Path, line: &str) -> Run {
     Run::of(townsfolk().args(line.split(' ')).current_dir(folder))
-}
-
-fn scratch() -> tempfile::TempDir {
-    tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).expect("there is room")
 }
 
 fn interpreter() -> PathBuf {

@@ -2,6 +2,8 @@
 
 /** The most pixels to a unit, and how far a pointer may move in a click. */
 const CLOSEST = 90, JITTER = 5;
+/** The pixels that panels cover at the sides, and at the top. */
+const PANELS = [360, 70];
 
 export class Camera {
   x = 0;
@@ -55,9 +57,12 @@ export class Camera {
     return Math.min(CLOSEST, 0.82 * Math.min(innerWidth / this.size[0], innerHeight / this.size[1]));
   }
 
-  /** @param {number} x @param {number} y */
+  /** It stops where the world's edge is clear of the panels. @param {number} x @param {number} y */
   moveTo(x, y) {
-    [this.x, this.y] = [x, y].map((along, axis) => Math.max(0, Math.min(this.size[axis], along)));
+    [this.x, this.y] = [x, y].map((along, axis) => {
+      const inset = Math.min(this.size[axis] / 2, Math.max(0, [innerWidth, innerHeight][axis] / 2 - PANELS[axis]) / this.scale);
+      return Math.max(inset, Math.min(this.size[axis] - inset, along));
+    });
   }
 
   /** @param {number} factor @param {{ x: number, y: number }} around A point of the screen that stays put. */

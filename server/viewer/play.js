@@ -27,7 +27,7 @@ export function play(page) {
   const [menus, held] = [new Menus(connection, town), /** @type {Set<string>} */ (new Set())];
   /** @type {number | undefined} */
   let me;
-  Object.assign(camera, { canPan: false, scale: 28 });
+  Object.assign(camera, { canPan: false, scale: 24 });
   look.namesAll = true;
 
   async function refresh() {

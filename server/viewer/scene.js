@@ -84,7 +84,7 @@ function layOut(context, bubble) {
   return layout;
 }
 
-/** Those of the chosen body come first, then the oldest. One that would cover another goes below its speaker, or waits.
+/** Those of the chosen body come first, then the oldest. One that would cover another, or its listener, goes below its speaker, or waits.
  * @param {CanvasRenderingContext2D} context @param {Town} town @param {Camera} camera @param {Look} look @param {number} radius @param {number} now */
 function drawBubbles(context, town, camera, look, radius, now) {
   const isChosen = (/** @type {[number, { to: number }]} */ [id, { to }]) => Number(id === look.chosen || to === look.chosen);
@@ -97,7 +97,8 @@ function drawBubbles(context, town, camera, look, radius, now) {
     const [x, y, { lines, width }] = [camera.across(body.x), camera.down(body.y), layOut(context, bubble)];
     const [left, height, gap] = [x - width / 2, 16 * lines.length + 9, 1.4 * radius + 8];
     const isFree = (/** @type {number} */ top) => taken.every(([l, t, w, h]) => left > l + w + 6 || left + width + 6 < l || top > t + h + 6 || top + height + 6 < t);
-    const top = [y - gap - height, y + gap + (look.namesAll ? 12 : 0)].find(isFree);
+    const [tops, listener] = [[y - gap - height, y + gap + (look.namesAll ? 12 : 0)], town.bodies.get(bubble.to)];
+    const top = (listener && listener.y < body.y - 0.5 ? tops.reverse() : tops).find(isFree);
     if (top === undefined || x < 0 || y < 0 || x > innerWidth || y > innerHeight) continue;
     taken.push([left, top, width, height]);
     const edge = top < y ? top + height : top;

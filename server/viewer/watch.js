@@ -42,8 +42,8 @@ export function watch({ connection, town, camera, look, canvas }) {
     const found = npc === undefined ? undefined : await connection.ask("find", { npc }).catch(toast);
     [look.chosen, camera.follows] = [found?.id, goesThere ? found?.id : undefined];
     if (found && goesThere) {
-      camera.moveTo(found.at[0], found.at[1]);
       camera.scale = Math.max(camera.scale, 18);
+      camera.moveTo(found.at[0], found.at[1]);
     }
     await inspector.show(found);
   }
@@ -124,8 +124,8 @@ export function watch({ connection, town, camera, look, canvas }) {
     if (isFirst) {
       // The middle of a district, and not of four.
       const [x, y] = camera.size.map((side, axis) => (Math.floor(side / 2 / (town.world?.district?.[axis] ?? Infinity)) + 0.5) * (town.world?.district?.[axis] ?? side));
-      camera.moveTo(x, y);
       [camera.scale, isFirst] = [Math.max(camera.widest, town.world?.has_walls ? 18 : 8), false];
+      camera.moveTo(x, y);
     }
     if (!town.world?.size) toast("This world has no space to draw: its contacts come from a trace or a graph.", Infinity);
     await choose(name, false);

@@ -37,6 +37,7 @@ fn the_manual_has_every_key() {
         include_str!("../../docs/record.md"),
         include_str!("../../docs/experiments.md"),
         include_str!("../../docs/baselines.md"),
+        include_str!("../../docs/games.md"),
     ]
     .concat();
     for (name, schema) in schema["properties"].as_object().unwrap() {

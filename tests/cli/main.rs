@@ -9,6 +9,9 @@ mod own_kind;
 mod record;
 mod rules;
 mod running;
+#[path = "../support/served.rs"]
+mod served;
+mod server;
 mod shell;
 #[cfg(unix)]
 mod signals;

@@ -1,11 +1,14 @@
 //! Runs the tests of the Python package. With no Python, that is reported as skipped.
 
+#[path = "../support/run.rs"]
+mod run;
 mod venv;
 
 use std::process::Command;
 
 use libtest_mimic::{Arguments, Failed, Trial};
-use venv::{PYTHON, run};
+use run::run;
+use venv::PYTHON;
 
 fn passes() -> Result<(), Failed> {
     let mut pytest = Command::new(venv::install("dev", &["-r", "tests/requirements.txt"])?);

@@ -3,17 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use crate::run::run;
+
 pub const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
 
 pub fn package() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("bindings/python")
-}
-
-/// What a command prints, as an error if it fails.
-pub fn run(command: &mut Command) -> Result<String, String> {
-    let output = command.output().map_err(|error| format!("{command:?}: {error}"))?;
-    let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    if output.status.success() { Ok(printed) } else { Err(format!("{command:?}\n{printed}")) }
 }
 
 /// Builds the package with a profile of cargo's, installs it with `others`, and gives the interpreter.

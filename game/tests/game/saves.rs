@@ -294,7 +294,7 @@ fn a_play_through_replays_to_its_digest_on_any_number_of_threads() {
             10 => drop(table.ok(json!({ "type": "save", "slot": "early" }))),
             20 => drop((table.digest(), table.ok(json!({ "type": "load", "slot": "early" })))),
             30 => drop(table.ok(
-                json!({ "type": "raise", "deed": "theft", "by": "player 1", "at": [20, 20], "radius": 9 }),
+                json!({ "type": "raise", "deed": "theft", "by": "player 1", "witnesses": ["guard 1", "guard 2"] }),
             )),
             40 => drop(table.ok(json!({ "type": "reload" }))),
             _ => {}

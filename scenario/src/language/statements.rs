@@ -144,7 +144,7 @@ impl Compiler<'_> {
                     || first.blame(Problem::unknown("goal", word, goals.keys().map(String::as_str)));
                 let (number, _, keys) = goals.get_full(word).ok_or_else(unknown)?;
                 let is_raised = keys.on.is_some() || keys.players.is_some();
- if !is_raised && keys.state.is_none_or(|state| state == StateKey::Workaday) {
+                if !is_raised && keys.state.is_none_or(|state| state == StateKey::Workaday) {
                     return Err(first.refuse(
                         "a workaday goal cannot be raised",
                         "give it state = \"unforeseen\", or \"future\" for one that lasts",

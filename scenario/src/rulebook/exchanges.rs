@@ -25,7 +25,11 @@ pub(super) fn compile(lexicon: &mut Lexicon, town: &Town, notes: &mut Vec<String
             "nobody begins an exchange under this `preset`; `exchanges.enabled = true` lets them".into(),
         );
     }
-    for (name, _) in file.exchange.iter().filter(|(_, keys)| keys.desire.0.is_empty()) {
+    let is_for_players =
+        |keys: &ExchangeKeys| keys.when.0.iter().any(|clause| clause.text.trim() == "player");
+    for (name, _) in
+        file.exchange.iter().filter(|(_, keys)| keys.desire.0.is_empty() && !is_for_players(keys))
+    {
         notes.push(format!("the exchange `{name}` has no `desire`, so only a norm can make anyone begin it"));
     }
     Ok(())
