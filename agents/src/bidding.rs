@@ -80,7 +80,7 @@ pub struct Manner {
 }
 
 /// One thing that an NPC could choose.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Alternative {
     /// A stable word for it, such as `news`, `positive`, or the name of a goal or an exchange.
     pub name: String,
@@ -91,7 +91,7 @@ pub struct Alternative {
 }
 
 /// A choice that is put to an outside mind. The agent that records it is the one who waits.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Question {
     /// What an answer names.
     pub id: Serial,

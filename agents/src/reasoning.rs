@@ -36,7 +36,7 @@ impl Explained {
 }
 
 /// A part of a phrase. Names and texts are found only for a reader.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[expect(missing_docs, reason = "each is what its name says")]
 pub enum Word {
     Text(String),

@@ -4,6 +4,7 @@ use crossbeam_channel::{Receiver, unbounded};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use townsfolk_runtime::{NpcId, Tick};
+use townsfolk_scenario::Town;
 
 use crate::Game;
 use crate::claims::Named;
@@ -64,6 +65,24 @@ impl Client {
         self.players.last().copied()
     }
 
+    /// A player knows one who has a nickname by that, until they have been introduced.
+    pub fn as_known(&self, mut event: Event, town: &Town) -> Event {
+        let people = match &mut event {
+            _ if self.role == Role::Owner => return event,
+            Event::Line { npc, to, .. } => [Some(npc), Some(to)],
+            Event::Addressed { to, .. } => [Some(to), None],
+            Event::Learn { from, .. } => [from.as_mut(), None],
+            _ => return event,
+        };
+        for person in people.into_iter().flatten() {
+            let id = NpcId::from_bits(person.id);
+            let nickname =
+                town.nickname(id).filter(|_| self.view.shown.get(&id).is_none_or(|shown| shown.is_stranger));
+            nickname.into_iter().for_each(|nickname| person.name = nickname.to_owned());
+        }
+        event
+    }
+
     pub fn send(&mut self, tick: Tick, event: Event) {
         if self.sink.as_mut().is_some_and(|sink| !sink(Message { tick: tick.0, event })) {
             self.sink = None;
@@ -115,6 +134,15 @@ impl Clients {
 
     pub fn send(&mut self, to: ClientId, tick: Tick, event: Event) {
         self.all.get_mut(&to).into_iter().zip([event]).for_each(|(client, event)| client.send(tick, event));
+    }
+
+    /// A newcomer has taken this name, so whoever had a character of it in another world has no right to this one.
+    pub fn disown(&mut self, name: &str) {
+        let characters = self.all.values_mut().map(|client| &mut client.character);
+        for character in characters.chain(self.parked.values_mut().map(|parked| &mut parked.character)) {
+            character.take_if(|own| own == name);
+        }
+        self.parked.values_mut().for_each(|parked| parked.claims.retain(|claim| claim.0 != name));
     }
 
     pub fn broadcast(&mut self, tick: Tick, event: &Event) {

@@ -4,7 +4,7 @@ use townsfolk_analysis::Portrait;
 use townsfolk_runtime::NpcId;
 
 use crate::claims::{Aspect, Terms};
-use crate::protocol::{Code, Command, Matter, Refusal, Reply, Role, Who};
+use crate::protocol::{Code, Command, Feed, Matter, Refusal, Reply, Role, Subscription, Who};
 use crate::stage::patience;
 use crate::{ClientId, Game};
 
@@ -27,6 +27,14 @@ fn is_for_players(command: &Command) -> bool {
 
 fn forbidden(what: &str) -> Refusal {
     Refusal::new(Code::Forbidden, format_args!("a player cannot {what}; that takes an owner's connection"))
+}
+
+/// The help for an unknown name lists those that there are, and a player is not to know every person and event.
+fn without_hints(mut refusal: Refusal) -> Refusal {
+    if let Some(end) = refusal.message.find("`; ").filter(|_| refusal.message.starts_with("unknown ")) {
+        refusal.message.truncate(end + 1);
+    }
+    refusal
 }
 
 impl Game {
@@ -64,10 +72,16 @@ impl Game {
     }
 
     pub(crate) fn execute(&mut self, client: ClientId, command: Command) -> Result<Reply, Refusal> {
-        let role = self.clients.all[&client].role;
-        if role == Role::Player && !is_for_players(&command) {
-            return Err(forbidden("read minds or run the world"));
+        match self.clients.all[&client].role {
+            Role::Owner => self.dispatch(client, Role::Owner, command),
+            Role::Player if is_for_players(&command) => {
+                self.dispatch(client, Role::Player, command).map_err(without_hints)
+            }
+            Role::Player => Err(forbidden("read minds or run the world")),
         }
+    }
+
+    fn dispatch(&mut self, client: ClientId, role: Role, command: Command) -> Result<Reply, Refusal> {
         Ok(match command {
             Command::Ping {} => Reply::Done,
             Command::Describe {} => Reply::World(self.stage.describe(role).into()),
@@ -113,33 +127,29 @@ impl Game {
     /// The commands after which clients have something to hear.
     fn change(&mut self, client: ClientId, command: Command) -> Result<Reply, Refusal> {
         match command {
-            Command::Hold { npcs, held } => {
-                let ids = self.stage.npcs(&npcs)?;
-                if held {
-                    self.claim(client, &ids, Terms::Held)?
-                } else {
-                    self.release(client, &ids, Aspect::Hold)?
-                }
+            Command::Hold { npcs, held: false } => self.give_back(client, &npcs, Aspect::Hold)?,
+            Command::Own { npcs, owned: false, .. } => self.give_back(client, &npcs, Aspect::Body)?,
+            Command::Lend { npcs, takes, .. } if takes.is_empty() => {
+                self.give_back(client, &npcs, Aspect::Mind)?
             }
-            Command::Own { npcs, owned, contacts } => {
-                let ids = self.stage.present(&npcs)?;
-                if owned {
-                    self.claim(client, &ids, Terms::Owned { contacts })?
-                } else {
-                    self.release(client, &ids, Aspect::Body)?
-                }
+            Command::Hold { npcs, .. } => {
+                self.stage.npcs(&npcs).and_then(|ids| self.claim(client, &ids, Terms::Held))?
             }
+            Command::Own { npcs, contacts, .. } => self
+                .stage
+                .present(&npcs)
+                .and_then(|ids| self.claim(client, &ids, Terms::Owned { contacts }))?,
             Command::Lend { npcs, takes, deadline } => {
                 let (ids, ticks) = (self.stage.npcs(&npcs)?, patience(deadline, self.stage.world().clock())?);
                 let matters =
                     [Matter::Move, Matter::Answer, Matter::Goal].map(|matter| takes.contains(&matter));
-                let terms = Terms::Lent { matters, lines: takes.contains(&Matter::Line), ticks };
-                if takes.is_empty() {
-                    self.release(client, &ids, Aspect::Mind)?
-                } else {
-                    self.claim(client, &ids, terms)?
-                }
+                self.claim(
+                    client,
+                    &ids,
+                    Terms::Lent { matters, lines: takes.contains(&Matter::Line), ticks },
+                )?
             }
+            Command::Spawn { .. } => return self.spawn(command),
             Command::Join { npc, name } => return self.join(client, npc, name),
             Command::Quit { npc } => {
                 self.subject(client, npc.as_ref()).and_then(|id| self.release(client, &[id], Aspect::Mind))?
@@ -164,7 +174,18 @@ impl Game {
             }
             Command::Say { npc, to, what, aggressive, interrupt } => {
                 let npc = self.steered_by(client, npc.as_ref())?;
-                return self.stage.apply(Command::Say { npc, to, what, aggressive, interrupt });
+                let pair = [self.subject(client, npc.as_ref())?, self.stage.id(&to)?];
+                self.stage.apply(Command::Say { npc, to, what, aggressive, interrupt })?;
+                // Where an engine decides who meets whom, its own word that one speaks to the other is enough.
+                let is_apart = |&id: &NpcId| {
+                    let claim = self.claims.get(&(Aspect::Body, id));
+                    claim.is_some_and(|claim| {
+                        claim.client == client && claim.terms == Terms::Owned { contacts: true }
+                    })
+                };
+                if pair.iter().any(is_apart) {
+                    self.stage.apply(Command::Meet { pairs: vec![pair.map(|id| id.bits().into())] })?;
+                }
             }
             Command::Pursue { npc, goal, them } => {
                 return self
@@ -190,6 +211,20 @@ impl Game {
         Ok(Reply::Done)
     }
 
+    /// Those who have left the world can be given back too, so that one death does not hold a whole scene.
+    fn give_back(&mut self, client: ClientId, npcs: &[Who], aspect: Aspect) -> Result<(), Refusal> {
+        let ids: Vec<NpcId> = npcs.iter().map(|who| self.stage.id(who)).collect::<Result<_, _>>()?;
+        self.release(client, &ids, aspect)
+    }
+
+    fn spawn(&mut self, command: Command) -> Result<Reply, Refusal> {
+        self.stage.apply(command).inspect(|reply| {
+            if let Reply::Agent(newcomer) = reply {
+                self.clients.disown(&newcomer.name);
+            }
+        })
+    }
+
     fn join(&mut self, client: ClientId, npc: Option<Who>, name: Option<String>) -> Result<Reply, Refusal> {
         let (town, own) = (self.stage.town(), &self.clients.all[&client]);
         let (is_owner, asked) = (own.role == Role::Owner, npc.map(|npc| self.stage.id(&npc)).transpose()?);
@@ -209,6 +244,10 @@ impl Game {
         };
         self.stage.npc(&id.bits().into())?;
         self.claim(client, &[id], Terms::Played)?;
+        if !is_owner && self.clients.all[&client].view.asked.is_none() {
+            // It overhears those whom it has in view.
+            self.subscribe(client, Subscription { feeds: vec![Feed::Line], ..Subscription::default() })?;
+        }
         Ok(Reply::Agent(self.stage.find(id)?))
     }
 
@@ -229,7 +268,7 @@ impl Game {
             })
             .unwrap_or_default();
         let spawn = Command::Spawn { name: name.clone(), like: None, at: None, traits: Default::default() };
-        self.stage.apply(spawn)?;
+        self.spawn(spawn)?;
         let id = town.roster.find(name.trim())?;
         self.clients.all[&client].character = Some(name.trim().to_owned());
         Ok(id)

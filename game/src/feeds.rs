@@ -153,12 +153,12 @@ impl Game {
 
     /// Sends an event to each client that passes `is_reader`. It is made only if there is one.
     fn tell(&mut self, tick: Tick, is_reader: impl Fn(&Client) -> bool, event: impl FnOnce() -> Event) {
-        let event = std::cell::LazyCell::new(event);
+        let (event, town) = (std::cell::LazyCell::new(event), self.stage.simulation.town());
         self.clients
             .all
             .values_mut()
             .filter(|client| is_reader(client))
-            .for_each(|client| client.send(tick, event.clone()));
+            .for_each(|client| client.send(tick, client.as_known(event.clone(), town)));
     }
 
     fn has_readers(&self, feed: Feed) -> bool {

@@ -4,12 +4,12 @@ use std::collections::VecDeque;
 
 use foldhash::HashMap;
 use indexmap::IndexMap;
-use townsfolk_agents::{self as agents, Decided, Remark};
+use townsfolk_agents::{self as agents, Decided, Npc, Remark};
 use townsfolk_analysis::phrase;
-use townsfolk_runtime::{NpcId, Row, Serial, Tick};
+use townsfolk_runtime::{Row, Serial, Tick};
 
-use crate::claims::{Aspect, Terms};
-use crate::protocol::{Alternative, Code, Command, Event, Matter, Pick, Question, Refusal, Role};
+use crate::claims::{Aspect, Terms, of_aspect};
+use crate::protocol::{Alternative, Code, Command, Event, Matter, Pick, Question, Refusal};
 use crate::stage::check_text;
 use crate::{ClientId, Game};
 
@@ -40,8 +40,26 @@ pub(crate) struct Questions {
 impl Game {
     /// Hands each new question to the client that has the NPC's mind, and tells it of each that has closed.
     pub(crate) fn follow_questions(&mut self) {
-        let (town, world) = (self.stage.town(), self.stage.world());
-        let (asked, decided) = (world.take::<agents::Question>(), world.take::<Decided>());
+        let (asked, decided) = (self.stage.world().take(), self.stage.world().take::<Decided>());
+        self.put_questions(asked);
+        for Row { tick, value: Decided { id, choice, was_answered }, .. } in decided {
+            self.close_question(id.to_string(), tick, choice, was_answered);
+        }
+    }
+
+    /// Puts the questions that were open in a save to those who now have their NPCs.
+    pub(crate) fn ask_again(&mut self) -> Result<(), Refusal> {
+        let (tick, minds) =
+            (self.stage.now(), self.claims.range(of_aspect(Aspect::Mind)).map(|(key, _)| key.1));
+        let open = self.stage.world().visit(minds, move |agent, npc: &Npc, _| {
+            Some(Vec::from_iter(npc.questions().map(|asked| Row { tick, agent, value: asked.clone() })))
+        })?;
+        self.put_questions(open.into_iter().flat_map(|own| own.1).collect());
+        Ok(())
+    }
+
+    fn put_questions(&mut self, asked: Vec<Row<agents::Question>>) {
+        let town = self.stage.town();
         for Row { tick, agent, value } in asked {
             let Some(client) = self.claims.get(&(Aspect::Mind, agent)).map(|claim| claim.client) else {
                 continue;
@@ -64,9 +82,6 @@ impl Game {
             let names = value.options.into_iter().map(|option| option.name).collect();
             self.questions.open.insert(question.question.clone(), (client, Open::Choice(names, value.usual)));
             self.clients.send(client, tick, Event::Question(question));
-        }
-        for Row { tick, value: Decided { id, choice, was_answered }, .. } in decided {
-            self.close_question(id.to_string(), tick, choice, was_answered);
         }
     }
 
@@ -167,17 +182,7 @@ impl Game {
         let town = self.stage.town();
         for reader in readers {
             let Some(client) = self.clients.all.get_mut(&reader) else { continue };
-            let mut line = line.clone();
-            if let (Role::Player, Event::Line { npc, to, .. }) = (client.role, &mut line) {
-                for person in [npc, to] {
-                    let id = NpcId::from_bits(person.id);
-                    let nickname = town
-                        .nickname(id)
-                        .filter(|_| client.view.shown.get(&id).is_none_or(|shown| shown.is_stranger));
-                    nickname.into_iter().for_each(|nickname| person.name = nickname.to_owned());
-                }
-            }
-            client.send(tick, line);
+            client.send(tick, client.as_known(line.clone(), &town));
         }
     }
 

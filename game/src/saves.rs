@@ -106,7 +106,12 @@ impl Game {
     /// agents had to be carried over by name, it gives what was added and removed. Whatever was held, owned, lent or
     /// played in the save, and no other client has, is the caller's. If it fails, the world is as it was.
     pub fn load(&mut self, bytes: &[u8]) -> Result<Option<Edits>, Refusal> {
-        self.replace(Some(ClientId::OWN), |stage| stage.start(Some(bytes)))
+        self.load_for(Some(ClientId::OWN), bytes)
+    }
+
+    fn load_for(&mut self, heir: Option<ClientId>, bytes: &[u8]) -> Result<Option<Edits>, Refusal> {
+        let edits = self.replace(heir, |stage| stage.start(Some(bytes)))?;
+        self.ask_again().map(|()| edits)
     }
 
     pub(crate) fn load_from(
@@ -126,9 +131,7 @@ impl Game {
             _ => return Err(Refusal::invalid("give one of `slot` and `bytes`")),
         };
         // Whoever loads over a socket may be only looking on, and would leave an engine's bodies standing.
-        self.replace(Some(client).filter(|&client| client == ClientId::OWN), |stage| {
-            stage.start(Some(&bytes))
-        })
+        self.load_for(Some(client).filter(|&client| client == ClientId::OWN), &bytes)
     }
 
     /// Reads the scenario's files again, and goes on by them. If they are refused, the old rules stay.

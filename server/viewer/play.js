@@ -96,6 +96,7 @@ export function play(page) {
   connection.on("goal", ({ what, goal }) => what === "takes up" && toast(`${inWords(goal)}…`, 2));
   connection.on("ending", async ({ won, text }) => {
     held.clear();
+    await refresh().catch(() => {});
     await announce(won ? "You have won" : "You have lost", text, "Play again", won ? "won" : "lost");
     // Starting over is an owner's business, which a player with a player's token is not allowed.
     const owner = new Connection(page.address("owner"));

@@ -84,16 +84,16 @@ function layOut(context, bubble) {
   return layout;
 }
 
-/** Those of the chosen body come first, then the oldest. One that would cover another, or its listener, goes below its speaker, or waits.
+/** Those of the chosen body come first, then the oldest. One that would meet a panel, another or its listener goes below its speaker, or waits.
  * @param {CanvasRenderingContext2D} context @param {Town} town @param {Camera} camera @param {Look} look @param {number} radius @param {number} now */
 function drawBubbles(context, town, camera, look, radius, now) {
   const isChosen = (/** @type {[number, { to: number }]} */ [id, { to }]) => Number(id === look.chosen || to === look.chosen);
-  /** @type {number[][]} */
-  const taken = [];
+  const taken = [...document.querySelectorAll(".card, footer")].map((panel) => panel.getBoundingClientRect()).map(({ x, y, width, height }) => [x, y, width, height]);
+  const most = taken.length + MOST_BUBBLES;
   Object.assign(context, { font: "12.5px system-ui, sans-serif", textAlign: "left", textBaseline: "top" });
   for (const [id, bubble] of [...town.bubbles].sort((a, b) => isChosen(b) - isChosen(a) || a[1].from - b[1].from)) {
     const body = town.bodies.get(id);
-    if (!body || taken.length >= MOST_BUBBLES) continue;
+    if (!body || taken.length >= most) continue;
     const [x, y, { lines, width }] = [camera.across(body.x), camera.down(body.y), layOut(context, bubble)];
     const [left, height, gap] = [x - width / 2, 16 * lines.length + 9, 1.4 * radius + 8];
     const isFree = (/** @type {number} */ top) => taken.every(([l, t, w, h]) => left > l + w + 6 || left + width + 6 < l || top > t + h + 6 || top + height + 6 < t);

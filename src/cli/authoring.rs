@@ -24,7 +24,7 @@ pub(super) fn table(lines: &[(&str, String)]) -> String {
 pub(super) fn list(json: bool) -> Result<(), Failure> {
     let scenarios: Vec<Value> =
         BUILTINS.iter().map(|one| json!({ "name": one.name, "about": one.about() })).collect();
-    let text: String = BUILTINS.iter().map(|one| format!("{:15}{}\n", one.name, one.about())).collect();
+    let text: String = BUILTINS.iter().map(|one| format!("{:17} {}\n", one.name, one.about())).collect();
     answer(json, &json!({ "scenarios": scenarios }), &text)
 }
 

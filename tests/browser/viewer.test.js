@@ -66,7 +66,7 @@ test("a planted rumor spreads over the map, and an NPC shows from whom it heard"
     return beliefs.flatMap((belief, npc) => (belief ? [{ npc, ...belief }] : []));
   }];
   assert.equal((await believers()).length, 1);
-  await run(150);
+  await run(270);
   await sleep(500);
   const heard = await believers();
   assert.ok(heard.length > 20, `${heard.length} have heard`);
@@ -74,7 +74,7 @@ test("a planted rumor spreads over the map, and an NPC shows from whom it heard"
   const shown = Number((await page.locator("#facts li", { hasText: text }).innerText()).match(/\d+/)[0]);
   assert.ok(shown >= heard.length && shown <= 250, `the chart says ${shown} of ${heard.length}`);
 
-  const last = heard.filter(({ source }) => source).at(-1);
+  const last = heard.toSorted((a, b) => a.hops - b.hops).at(-1);
   const { name } = await owner.ask("find", { npc: last.npc });
   await page.fill("#sought", name);
   await page.keyboard.press("Enter");

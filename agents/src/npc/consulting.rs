@@ -21,10 +21,9 @@ pub(super) enum Options {
 
 #[derive(Debug, Serialize, Deserialize)]
 struct Dilemma {
-    id: Serial,
+    /// It is kept whole, to be put again after a load.
+    asked: Question,
     options: Options,
-    count: u16,
-    usual: u16,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -55,7 +54,12 @@ impl Npc {
 
     /// The question that waits for an answer, of its goals or else of its conversation.
     pub(super) fn open_question(&self, is_of_goals: bool) -> Option<Serial> {
-        Some(self.helm.as_ref()?.consulting.open[usize::from(is_of_goals)].as_ref()?.id)
+        Some(self.helm.as_ref()?.consulting.open[usize::from(is_of_goals)].as_ref()?.asked.id)
+    }
+
+    /// The questions that it has put to an outside mind, and still waits on.
+    pub fn questions(&self) -> impl Iterator<Item = &Question> {
+        self.helm.iter().flat_map(|helm| helm.consulting.open.iter().flatten()).map(|open| &open.asked)
     }
 
     /// Whatever is open is decided at once, since its mind may be gone.
@@ -85,8 +89,10 @@ impl Npc {
             Options::Goals(_) => Matter::Goal,
         };
         let (is_of_goals, deadline) = (matter == Matter::Goal, cx.now().after(patience));
+        let with = self.conversation.as_ref().filter(|_| !is_of_goals).map(|talk| talk.partner);
+        let asked = Question { id, matter, with, about, options: named, usual, deadline };
         self.helm().consulting.open[usize::from(is_of_goals)] =
-            Some(Dilemma { id, options, count: named.len() as u16, usual });
+            Some(Dilemma { asked: asked.clone(), options });
         if is_of_goals {
             cx.wake_at(Wait::Ponder, deadline);
         } else {
@@ -95,21 +101,21 @@ impl Npc {
             self.tell_guests(|group| Say::Gather { group, telling: patience }, cx);
             self.wait_in(Stage::Pondering, patience, cx);
         }
-        let with = self.conversation.as_ref().filter(|_| !is_of_goals).map(|talk| talk.partner);
-        cx.record(Question { id, matter, with, about, options: named, usual, deadline });
+        cx.record(asked);
     }
 
     /// Acts on an answer, or with none on its own choice. One to no open question changes nothing.
     pub(super) fn take_decision(&mut self, id: Serial, answer: Option<u16>, cx: &mut Cx<'_>) {
-        let is_answered =
-            |open: &mut Dilemma| open.id == id && answer.is_none_or(|choice| choice < open.count);
+        let is_answered = |Dilemma { asked, .. }: &mut Dilemma| {
+            asked.id == id && answer.is_none_or(|choice| usize::from(choice) < asked.options.len())
+        };
         let open = self
             .helm
             .iter_mut()
             .flat_map(|helm| &mut helm.consulting.open)
             .find_map(|open| open.take_if(is_answered));
-        let Some(Dilemma { options, usual, .. }) = open else { return };
-        let choice = answer.unwrap_or(usual);
+        let Some(Dilemma { options, asked }) = open else { return };
+        let choice = answer.unwrap_or(asked.usual);
         cx.record(Decided { id, choice: Some(choice), was_answered: answer.is_some() });
         match options {
             Options::Moves(moves) => self.make_move(moves[usize::from(choice)], cx),
@@ -127,7 +133,7 @@ impl Npc {
         if let Some(open) =
             self.helm.as_mut().and_then(|helm| helm.consulting.open[usize::from(is_of_goals)].take())
         {
-            cx.record(Decided { id: open.id, choice: None, was_answered: false });
+            cx.record(Decided { id: open.asked.id, choice: None, was_answered: false });
         }
     }
 

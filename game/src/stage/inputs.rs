@@ -100,10 +100,10 @@ impl Stage {
                 )?;
             }
             Command::Walk { npc: Some(npc), to } => {
-                let (gait, id) = (
-                    to.map(|to| self.point(to)).transpose()?.map_or(Gait::Stand, Gait::GoTo),
-                    self.free_player(npc)?,
-                );
+                let id = self.free_player(npc)?;
+                let from = self.body(id)?.at;
+                let gait =
+                    to.map(|to| self.footing(to, Some(from))).transpose()?.map_or(Gait::Stand, Gait::GoTo);
                 self.bid(&[id], Bidding::Walk(gait))?;
             }
             Command::Say { npc: Some(npc), to, what, aggressive, interrupt } => {
@@ -111,10 +111,6 @@ impl Stage {
                 let (intent, manner) =
                     (self.intend(pair, what)?, Manner { is_aggressive: *aggressive, interrupts: *interrupt });
                 self.bid(&[id], Bidding::Address(to, intent, manner))?;
-                // Where an engine decides who meets whom, its word that one speaks to the other is enough.
-                if self.world().bodies(pair)?.iter().any(|body| body.1.mover() == Mover::Apart) {
-                    self.world().meet(&[pair])?;
-                }
             }
             _ => return Err(Refusal::invalid("this command is no input")),
         }
@@ -137,7 +133,7 @@ impl Stage {
         at: Option<[f64; 2]>,
         traits: &BTreeMap<String, String>,
     ) -> Result<Reply, Refusal> {
-        let (town, name, at) = (self.town(), name.trim(), at.map(|at| self.point(at)).transpose()?);
+        let (town, name, at) = (self.town(), name.trim(), at.map(|at| self.footing(at, None)).transpose()?);
         let model = like.map(|like| town.model(like, at)).transpose()?;
         let arrival = Arrival { name: name.to_owned(), model, at, traits: traits.clone() };
         let kind = town.kind_of(&arrival)?;

@@ -7,7 +7,9 @@ use townsfolk_scenario::{Problem, Town};
 use super::Stage;
 use crate::protocol::{Found, Likeness, Refusal, Which, Who};
 
-/// The most bytes of a text that a client makes up.
+/// How many cells from a wall a point is moved.
+const LEEWAY: i32 = 16;
+/// The most characters of a text that a client makes up.
 const LONGEST_TEXT: usize = 1000;
 
 /// The number of `name` among `names`.
@@ -24,9 +26,9 @@ pub(super) fn number<'a>(
 }
 
 pub(crate) fn check_text(text: &str) -> Result<(), Refusal> {
-    match text.len() {
+    match text.chars().count() {
         1..=LONGEST_TEXT => Ok(()),
-        _ => Err(Refusal::invalid(format_args!("a text has from 1 to {LONGEST_TEXT} bytes"))),
+        _ => Err(Refusal::invalid(format_args!("a text has from 1 to {LONGEST_TEXT} characters"))),
     }
 }
 
@@ -144,6 +146,27 @@ impl Stage {
     ) -> Result<T, Refusal> {
         let found = self.world().visit([id], move |_, npc, rules| Some(read(npc, rules)))?.pop();
         found.map(|found| found.1).ok_or_else(|| self.absent(id))
+    }
+
+    /// That point, or else the nearest cell that is open and to which there is a way `from` another.
+    pub fn footing(&self, at: [f64; 2], from: Option<Point>) -> Result<Point, Refusal> {
+        let (point, Some(map)) = (self.point(at)?, self.simulation.town().map()) else {
+            return self.point(at);
+        };
+        let cell = map.nearest(point.cell(), LEEWAY, |cell| {
+            from.is_none_or(|from| map.joins(from.cell(), cell).is_ok())
+        });
+        cell.map(|cell| if cell == point.cell() { point } else { cell.centre() }).ok_or_else(|| {
+            Refusal::invalid(format_args!(
+                "no ground within {LEEWAY} of {at:?} can be reached; name a point in the open"
+            ))
+        })
+    }
+
+    /// The id of someone who is or has been in the world.
+    pub fn someone(&self, who: &Who) -> Result<NpcId, Refusal> {
+        let id = self.id(who)?;
+        self.simulation.town().roster.kind_name(id).map(|_| id).ok_or_else(|| self.absent(id))
     }
 
     pub fn point(&self, [x, y]: [f64; 2]) -> Result<Point, Refusal> {

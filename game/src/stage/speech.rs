@@ -41,7 +41,7 @@ impl Stage {
             _ if id == to => Err(Refusal::invalid("a player cannot speak to itself")),
             Saying::Like(name) => topic(name, true),
             Saying::Dislike(name) => topic(name, false),
-            Saying::AskAbout(who) => Ok(Intent::Ask(Subject::Person(self.id(who)?))),
+            Saying::AskAbout(who) => Ok(Intent::Ask(Subject::Person(self.someone(who)?))),
             Saying::AskFor(ware) => Ok(Intent::Ask(Subject::Item(number("ware", ware, town.wares())?))),
             Saying::Tell(which) => {
                 let wanted = self.wanted(which)?;
@@ -59,7 +59,7 @@ impl Stage {
             Saying::Lie { text: None, deed: Some(deed), by, against } => {
                 let party = |who: &Option<Who>| {
                     who.as_ref().map_or(Ok(Party::UNKNOWN), |who| {
-                        self.id(who).map(|id| town.rulebook().party(id, town.appearance(id)))
+                        self.someone(who).map(|id| town.rulebook().party(id, town.appearance(id)))
                     })
                 };
                 let ((verb, degree), subject, object) = (town.deed(deed)?, party(by)?, party(against)?);
@@ -78,7 +78,8 @@ impl Stage {
                     name,
                     book.exchanges.iter().map(|exchange| &*book.verbs[usize::from(exchange.verb)].name),
                 )?;
-                let (third, thing) = (third.as_ref().map(|third| self.id(third)).transpose()?, item(thing)?);
+                let (third, thing) =
+                    (third.as_ref().map(|third| self.someone(third)).transpose()?, item(thing)?);
                 let own = self
                     .overtures(pair)?
                     .into_iter()

@@ -4,6 +4,7 @@ mod bodies;
 mod dialogue;
 mod games;
 mod minds;
+mod mishaps;
 mod patches;
 mod players;
 mod saves;

@@ -237,7 +237,9 @@ impl Ground {
     /// `at`, or else the nearest cell to it from which there is a way to `with`, or to the main ground.
     pub fn reachable(&self, at: Point, with: Option<Point>) -> Point {
         let Some(map) = &self.map else { return at };
-        let is_joined = |cell: Cell| map.joins(cell, with.map_or(self.open, Point::cell)).is_ok();
+        // Nothing joins a wall, so a search for what does would cross the whole map.
+        let anchor = with.map(Point::cell).filter(|&cell| map.is_open(cell)).unwrap_or(self.open);
+        let is_joined = |cell: Cell| map.joins(cell, anchor).is_ok();
         let moved = (!is_joined(at.cell())).then(|| map.nearest(at.cell(), Map::MAX_SIDE as i32, is_joined));
         moved.flatten().map_or(at, Cell::centre)
     }

@@ -170,7 +170,12 @@ impl Dialogue {
             (_, Some(story)) => tell(story, voice, town).trim_end_matches('.').to_owned(),
             (_, None) => String::new(),
         });
-        Spoken { line: &chosen.id, text }
+        // A fact that ends in a mark of its own takes no full stop from the line.
+        let is_doubled = text.contains("!.") || text.contains("?.");
+        Spoken {
+            line: &chosen.id,
+            text: if is_doubled { text.replace("!.", "!").replace("?.", "?") } else { text },
+        }
     }
 }
 
