@@ -37,12 +37,13 @@ export function launch() {
   return chromium.launch({ executablePath, args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"] });
 }
 
-/** Opens a page. `faults` gathers whatever it throws or complains of. */
+/** Opens a page. `faults` gathers whatever it throws or complains of, and `sent` its commands. */
 export async function visit(browser, url) {
-  const [page, faults] = [await browser.newPage({ viewport: { width: 1440, height: 860 } }), []];
+  const [page, faults, sent] = [await browser.newPage({ viewport: { width: 1440, height: 860 } }), [], []];
+  page.on("websocket", (socket) => socket.on("framesent", ({ payload }) => sent.push(JSON.parse(payload))));
   page.on("pageerror", (error) => faults.push(error.stack));
   page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
   page.setDefaultTimeout(20_000);
   await page.goto(url);
-  return { page, faults };
+  return { page, faults, sent };
 }

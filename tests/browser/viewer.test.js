@@ -8,10 +8,20 @@ import { launch, serve, visit } from "./served.js";
 const browser = await launch();
 after(() => browser.close());
 
+/** Tries a check until it holds, since the page works through its messages at its own pace. */
+async function eventually(check, tries = 150) {
+  try {
+    return await check();
+  } catch (error) {
+    if (!tries) throw error;
+    return sleep(200).then(() => eventually(check, tries - 1));
+  }
+}
+
 /** The clock stands, and moves only as the test says, unless it lets it run. */
 async function open(context, link, ...words) {
   const server = await serve(...words, "--paused");
-  const { page, faults } = await visit(browser, server[link]);
+  const { page, faults, sent } = await visit(browser, server[link]);
   context.after(async () => {
     await page.close();
     await server.stop();
@@ -23,12 +33,21 @@ async function open(context, link, ...words) {
     for (let second = 0; second < seconds; second++) await owner.ask("step", { ticks: 10 });
   };
   const pixel = async ([x, y]) => {
-    await sleep(400);
-    const [left, top, scale] = (await page.getAttribute("#map", "data-view")).split(",").map(Number);
+    const view = () => page.getAttribute("#map", "data-view");
+    await eventually(async () => assert.equal(await view(), await sleep(400).then(view)));
+    const [left, top, scale] = (await view()).split(",").map(Number);
     return [720 + (x - left) * scale, 430 + (y - top) * scale];
   };
   return {
     page, owner, where, run, pixel,
+    /** Does something, and waits until the page has sent this command for it. */
+    act: async (type, action) => {
+      const count = () => sent.filter((command) => command.type === type).length;
+      const before = count();
+      await action();
+      await eventually(() => assert.ok(count() > before, `no ${type} was sent`));
+      await sleep(50);
+    },
     click: async (npc) => page.mouse.click(...(await pixel(await where(npc)))),
     picture: (name) => process.env.PICTURES && page.screenshot({ path: `${process.env.PICTURES}/${name}.png` }),
     /** Steps until the page shows this. */
@@ -60,19 +79,21 @@ test("a planted rumor spreads over the map, and an NPC shows from whom it heard"
   await click("guard 1");
   await page.getByText("Planted").waitFor();
   await run(1);
-  await sleep(500);
+  await eventually(async () => assert.ok((await orange(page)) > 0));
   const [before, believers] = [await orange(page), async () => {
     const beliefs = await Promise.all(Array.from({ length: 250 }, (_, npc) => owner.ask("knows", { npc, fact: { text } })));
     return beliefs.flatMap((belief, npc) => (belief ? [{ npc, ...belief }] : []));
   }];
   assert.equal((await believers()).length, 1);
   await run(270);
-  await sleep(500);
   const heard = await believers();
   assert.ok(heard.length > 20, `${heard.length} have heard`);
-  assert.ok((await orange(page)) > 5 * before && before > 0, `${before} orange pixels, then ${await orange(page)}`);
-  const shown = Number((await page.locator("#facts li", { hasText: text }).innerText()).match(/\d+/)[0]);
-  assert.ok(shown >= heard.length && shown <= 250, `the chart says ${shown} of ${heard.length}`);
+  await page.getByText("5:31 run").waitFor();
+  await eventually(async () => {
+    assert.ok((await orange(page)) > 5 * before, `${before} orange pixels, then ${await orange(page)}`);
+    const shown = Number((await page.locator("#facts li", { hasText: text }).innerText()).match(/\d+/)[0]);
+    assert.ok(shown >= heard.length && shown <= 250, `the chart says ${shown} of ${heard.length}`);
+  });
 
   const last = heard.toSorted((a, b) => a.hops - b.hops).at(-1);
   const { name } = await owner.ask("find", { npc: last.npc });
@@ -105,7 +126,7 @@ test("a planted rumor spreads over the map, and an NPC shows from whom it heard"
 });
 
 test("the map pans and zooms, the clock steps and runs, and a world's text stays text", async (context) => {
-  const { page, owner } = await open(context, "viewer", "serve", "town", "--npcs", "2000");
+  const { page, owner, act } = await open(context, "viewer", "serve", "town", "--npcs", "2000");
   const view = async () => (await sleep(200), (await page.getAttribute("#map", "data-view")).split(",").map(Number));
   await page.getByText(/of 2,000 on screen/).waitFor();
   const [x, , scale] = await view();
@@ -113,13 +134,12 @@ test("the map pans and zooms, the clock steps and runs, and a world's text stays
   await page.mouse.down();
   await page.mouse.move(620, 500, { steps: 3 });
   await page.mouse.up();
-  assert.ok(Math.abs((await view())[0] - x - 180 / scale) < 0.1);
+  await eventually(async () => assert.ok(Math.abs((await view())[0] - x - 180 / scale) < 0.1));
   await page.mouse.wheel(0, -300);
-  assert.ok((await view())[2] > scale);
+  await eventually(async () => assert.ok((await view())[2] > scale));
 
   
-  await page.click("#step");
-  await sleep(200);
+  await act("step", () => page.click("#step"));
   const [answer] = await Promise.all([owner.next("result"), owner.ask("ping")]);
   assert.equal(answer.tick, 1);
   await Promise.all([owner.next("clock", ({ paused }) => !paused), page.click("#pause")]);
@@ -141,10 +161,9 @@ async function choose(page, label) {
 }
 
 /** Walks up to someone by clicks on the ground, and opens the menu by a click on them. */
-async function approach({ page, run, where, pixel, click }, name, ...way) {
+async function approach({ page, run, where, pixel, click, act }, name, ...way) {
   for (const point of way) {
-    await page.mouse.click(...(await pixel(point)));
-    await sleep(100);
+    await act("walk", async () => page.mouse.click(...(await pixel(point))));
     await run(6);
   }
   assert.ok((await pixel(await where(name))).every((at) => at > 0));
@@ -152,9 +171,10 @@ async function approach({ page, run, where, pixel, click }, name, ...way) {
   await page.locator("#talk").getByRole("heading", { name }).waitFor();
 }
 
-async function say({ page, run }, ...labels) {
-  for (const label of labels) await choose(page, label);
-  await sleep(150);
+async function say({ page, run, act }, ...labels) {
+  await act("say", async () => {
+    for (const label of labels) await choose(page, label);
+  });
   await run(14);
 }
 
@@ -169,8 +189,7 @@ test("stolen-ring is won by clicks and keys", async (context) => {
 
   const [x] = await where("Phil");
   await sleep(300);
-  await page.keyboard.down("d");
-  await sleep(100);
+  await table.act("walk", () => page.keyboard.down("d"));
   await run(1);
   await page.keyboard.up("d");
   assert.ok((await where("Phil"))[0] > x + 1, "D walks east");
