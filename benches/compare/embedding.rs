@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use townsfolk::game::{Game, Setup};
 use townsfolk::scenario::Override;
 
+use crate::cc::compile;
 use crate::measure::{Report, Run, Target, quantile, scratch};
-use crate::run::run;
 
 const FRAME: f64 = 1.0 / 60.0;
 const NOTHING: &str = r#"{"type": "ping"}"#;
@@ -35,15 +35,10 @@ fn frames(npcs: i64, command: &str, count: u32, mut after_each: impl FnMut()) ->
 }
 
 pub fn through_c(report: &mut Report) {
-    let (folder, libraries) = (scratch(), std::env::current_exe().unwrap().parent().unwrap().to_owned());
-    let (program, mut compiler) = (folder.path().join("frames"), Command::new("cc"));
-    compiler.current_dir(env!("CARGO_MANIFEST_DIR")).args([
-        "-O2",
-        "-Ibindings/c/include",
-        "benches/compare/frames.c",
-    ]);
-    compiler.arg("-L").arg(&libraries).arg(format!("-Wl,-rpath,{}", libraries.display()));
-    run(compiler.args(["-ltownsfolk_c", "-o"]).arg(&program)).unwrap_or_else(|error| panic!("{error}"));
+    let folder = scratch();
+    let program = folder.path().join("frames");
+    compile("-O2 -Ibindings/c/include benches/compare/frames.c", &program)
+        .unwrap_or_else(|error| panic!("{error}"));
     for (npcs, count, command, what, target) in [
         (200, 60_000, NOTHING, "", Target::Under(1.05)),
         (10_000, 3600, NOTHING, "", Target::Under(1.05)),

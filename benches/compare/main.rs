@@ -4,6 +4,8 @@
 //! Every figure is a ratio of two programs that take turns within one run, so the machine's own
 //! speed cancels out. The run fails if a target is missed.
 
+#[path = "../../tests/support/cc.rs"]
+mod cc;
 mod embedding;
 mod growth;
 mod letters;

@@ -83,10 +83,7 @@ impl Game {
             Some(Terms::Held) => vec![Command::Hold { npcs, held: is_on }],
             Some(Terms::Owned { contacts }) => vec![Command::Own { npcs, owned: is_on, contacts }],
             Some(Terms::Lent { matters, ticks, .. }) => {
-                let takes = [Matter::Move, Matter::Answer, Matter::Goal]
-                    .into_iter()
-                    .zip(matters)
-                    .filter(|one| one.1 && is_on);
+                let takes = Matter::CHOICES.into_iter().zip(matters).filter(|one| one.1 && is_on);
                 let deadline = crate::stage::deadline(ticks, self.stage.world().clock());
                 vec![Command::Lend {
                     npcs,

@@ -152,7 +152,7 @@ impl Clients {
 
 impl Game {
     pub(crate) fn person(&self, id: NpcId) -> Person {
-        Person { id: id.bits(), name: self.stage.simulation.town().roster.name(id).to_string() }
+        Person::of(id, self.stage.simulation.town())
     }
 
     /// Adds a client, and sends it `hello`. If it names the session of one with its role, it takes that one's place

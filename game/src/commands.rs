@@ -141,8 +141,7 @@ impl Game {
                 .and_then(|ids| self.claim(client, &ids, Terms::Owned { contacts }))?,
             Command::Lend { npcs, takes, deadline } => {
                 let (ids, ticks) = (self.stage.npcs(&npcs)?, patience(deadline, self.stage.world().clock())?);
-                let matters =
-                    [Matter::Move, Matter::Answer, Matter::Goal].map(|matter| takes.contains(&matter));
+                let matters = Matter::CHOICES.map(|matter| takes.contains(&matter));
                 self.claim(
                     client,
                     &ids,

@@ -68,10 +68,6 @@ impl Rows {
     }
 }
 
-fn person(id: NpcId, town: &Town) -> Person {
-    Person { id: id.bits(), name: town.roster.name(id).to_string() }
-}
-
 /// Whether a player makes out a line: it is said by it or to it, or else aloud and within earshot.
 fn is_audible(row: &Row<Remark>, player: NpcId, poses: &[(NpcId, Pose)], town: &Town) -> bool {
     let at = |id: NpcId| Some(poses[poses.binary_search_by_key(&id, |body| body.0).ok()?].1.at);
@@ -177,7 +173,7 @@ impl Game {
             let readers: Vec<ClientId> =
                 self.clients.all.iter().filter(|(_, client)| is_reader(client)).map(|(&id, _)| id).collect();
             if !readers.is_empty() {
-                let (spoken, [npc, to]) = (town.speak(row), sides.map(|side| person(side, town)));
+                let (spoken, [npc, to]) = (town.speak(row), sides.map(|side| Person::of(side, town)));
                 let (conversation, act) =
                     (row.value.conversation.to_string(), Act::ALL[row.value.act as usize].1);
                 self.say(
@@ -207,11 +203,11 @@ impl Game {
                     || (client.role == Role::Owner && client.view.follows(*agent, Feed::Learn))
             };
             self.tell(*tick, is_reader, || Event::Learn {
-                npc: person(*agent, town),
+                npc: Person::of(*agent, town),
                 fact: town.story_name(&value.story).into_owned(),
                 fact_id: value.fact.map(|id| id.to_string()),
                 text: town.story_text(&value.story).into_owned(),
-                from: value.speaker.map(|speaker| person(speaker, town)),
+                from: value.speaker.map(|speaker| Person::of(speaker, town)),
                 hops: value.hops,
             });
         }
@@ -230,7 +226,7 @@ impl Game {
                     describe(value, town),
                     plan_of(value, town).map(|(goal, plan)| (goal.name.clone(), plan.name.clone())).unzip(),
                 );
-                Event::Goal { npc: person(*agent, town), goal, plan, what, detail }
+                Event::Goal { npc: Person::of(*agent, town), goal, plan, what, detail }
             });
         }
         let conduct = &town.rulebook().conduct;
@@ -244,7 +240,7 @@ impl Game {
                         value.cue.map(|cue| &conduct.cues[usize::from(cue)]),
                     );
                     Event::Cue {
-                        npc: person(*agent, town),
+                        npc: Person::of(*agent, town),
                         region,
                         cue: cue.map(|cue| cue.name.clone()),
                         blend: cue.map_or(0.0, |cue| cue.blend),
@@ -266,7 +262,11 @@ impl Game {
         for (tick, id, text) in reasons {
             let Some((clients, kept)) = self.watched.npcs.get_mut(&id) else { continue };
             clients.iter().for_each(|&client| {
-                self.clients.send(client, tick, Event::Reason { npc: person(id, town), text: text.clone() })
+                self.clients.send(
+                    client,
+                    tick,
+                    Event::Reason { npc: Person::of(id, town), text: text.clone() },
+                )
             });
             kept.drain(..(kept.len() + 1).saturating_sub(REASONS));
             kept.push_back(text);
@@ -286,7 +286,11 @@ impl Game {
             self.tell(
                 *tick,
                 |client| client.players.contains(agent),
-                || Event::Addressed { npc: person(*agent, town), to: person(value.to, town), outcome },
+                || Event::Addressed {
+                    npc: Person::of(*agent, town),
+                    to: Person::of(value.to, town),
+                    outcome,
+                },
             );
         }
         let playing = self.players().filter(|(_, claim)| !claim.has_ended && !town.game.endings.is_empty());
@@ -299,7 +303,7 @@ impl Game {
         for (id, ending) in reached.into_iter().map(|(id, at)| (id, &town.game.endings[at])) {
             self.claims.get_mut(&(Aspect::Mind, id)).into_iter().for_each(|claim| claim.has_ended = true);
             let event = || Event::Ending {
-                npc: person(id, town),
+                npc: Person::of(id, town),
                 name: ending.name.clone(),
                 won: ending.is_won,
                 text: ending.text.clone(),

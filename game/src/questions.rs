@@ -72,7 +72,7 @@ impl Game {
             let question = Question {
                 question: value.id.to_string(),
                 npc: self.person(agent),
-                matter: [Matter::Move, Matter::Answer, Matter::Goal][value.matter as usize],
+                matter: Matter::CHOICES[value.matter as usize],
                 with: value.with.map(|with| self.person(with)),
                 about: phrase(&value.about, &town),
                 options: value.options.iter().map(option).collect(),

@@ -2,26 +2,24 @@
 
 #![expect(unsafe_code, reason = "it calls the library as C does")]
 
+#[path = "../../../tests/support/cc.rs"]
+mod cc;
 #[path = "../../../tests/support/run.rs"]
 mod run;
 #[path = "../../../tests/support/wolves.rs"]
 mod wolves;
 
 use std::ffi::{CStr, c_char};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 use std::ptr::{null, null_mut};
 
+use cc::{compile, libraries};
 use libtest_mimic::{Arguments, Failed, Trial};
 use run::run;
 use townsfolk_c::*;
 
 const HERE: &str = env!("CARGO_MANIFEST_DIR");
-
-/// Cargo puts the shared library beside the test.
-fn libraries() -> PathBuf {
-    std::env::current_exe().unwrap().parent().unwrap().to_owned()
-}
 
 fn header() -> Result<(), Failed> {
     let builder = cbindgen::Builder::new().with_config(cbindgen::Config::from_root_or_default(HERE));
@@ -83,14 +81,9 @@ fn background() -> Result<(), Failed> {
 }
 
 fn c_example() -> Result<(), Failed> {
-    let (folder, libraries) = (tempfile::tempdir()?, libraries());
+    let folder = tempfile::tempdir()?;
     let program = folder.path().join("wolves");
-    let mut compiler = Command::new("cc");
-    compiler
-        .current_dir(HERE)
-        .args("-std=c99 -Wall -Wextra -Werror -Iinclude ../../examples/c/wolves.c".split(' '));
-    compiler.arg("-L").arg(&libraries).arg(format!("-Wl,-rpath,{}", libraries.display()));
-    run(compiler.args(["-ltownsfolk_c", "-o"]).arg(&program))?;
+    compile("-std=c99 -Wall -Wextra -Werror -Iinclude ../../examples/c/wolves.c", &program)?;
     wolves::check(&run(&mut Command::new(program))?);
     Ok(())
 }

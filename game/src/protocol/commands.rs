@@ -124,6 +124,11 @@ pub enum Matter {
     Line,
 }
 
+impl Matter {
+    /// Those that change the run, in the order in which an NPC holds them.
+    pub(crate) const CHOICES: [Self; 3] = [Self::Move, Self::Answer, Self::Goal];
+}
+
 /// One of the options of a question.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected the number of an option, from 0, or its name")]

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 use townsfolk_analysis::{Portrait, Remembered};
-use townsfolk_scenario::Edits;
+use townsfolk_runtime::NpcId;
+use townsfolk_scenario::{Edits, Town};
 
 use super::Saying;
 
@@ -46,6 +47,12 @@ pub struct Person {
     pub id: u32,
     /// Its name.
     pub name: String,
+}
+
+impl Person {
+    pub(crate) fn of(id: NpcId, town: &Town) -> Self {
+        Self { id: id.bits(), name: town.roster.name(id).to_string() }
+    }
 }
 
 /// An agent, and where it is.

@@ -82,8 +82,7 @@ impl Stage {
                 self.world().meet(ids.as_chunks().0)?;
             }
             Command::Lend { npcs, takes, deadline } => {
-                let matters =
-                    [Matter::Move, Matter::Answer, Matter::Goal].map(|matter| takes.contains(&matter));
+                let matters = Matter::CHOICES.map(|matter| takes.contains(&matter));
                 let (ids, patience) = (self.npcs(npcs)?, patience(*deadline, clock)?);
                 self.bid(&ids, Bidding::Consult(matters, patience))?;
             }

@@ -83,8 +83,7 @@ impl Stage {
         let (town, now, mut why) = (self.town(), self.now(), Why::default());
         let mut next = believes.map(|which| self.wanted(which)).transpose()?.map(|wanted| (id, wanted));
         while let Some((holder, wanted)) = next.take() {
-            let (shared, npc) =
-                (town.clone(), Person { id: holder.bits(), name: town.roster.name(holder).to_string() });
+            let (shared, npc) = (town.clone(), Person::of(holder, &town));
             let held = self.world().visit([holder], move |_, npc: &Npc, rules| {
                 let belief = wanted.freshest(npc, |_| true)?;
                 Some((
