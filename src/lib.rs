@@ -26,7 +26,7 @@ pub use {townsfolk_runtime as runtime, townsfolk_scenario as scenario, townsfolk
 /// What a kind of agent is written with.
 pub mod prelude {
     pub use townsfolk_agents::{Fact, Letter, Npc, Tags, looks};
-    pub use townsfolk_runtime::{Agent, Area, Body, Contact, Context, Input, NpcId, Tally, Tick};
+    pub use townsfolk_runtime::{Agent, Area, Audit, Body, Contact, Context, Input, NpcId, Tally, Tick};
     pub use townsfolk_runtime::{Filter, Gait, Look, Order, Point, Subscription};
     pub use townsfolk_scenario::{
         Birth, Chance, Distance, Draw, Kind, Kinds, NoKeys, Problem, Span, Town, Weight,

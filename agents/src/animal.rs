@@ -158,7 +158,7 @@ impl Animal {
                     (1.0 + (1.0 - distance / self.wary) / 2.0, unit(toward.map(|along| -along)));
                 return;
             }
-            if self.flocks && other.look.has(looks::ANIMAL) && looks >> 8 == self.species.into() {
+            if self.flocks && other.look.has(looks::ANIMAL) && looks >> 8 == u32::from(self.species) {
                 let heading = [looks >> 4, looks].map(|bits| (bits & 15) as f32 - 7.0);
                 let crowding = (1.0 - distance / spacing).max(0.0);
                 pulls = [

@@ -110,7 +110,7 @@ pub struct Question {
 }
 
 /// The end of a [`Question`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Decided {
     /// Which question.
     pub id: Serial,
@@ -121,7 +121,7 @@ pub struct Decided {
 }
 
 /// What came of a player's [`Bidding::Address`]. The agent that records it is the player.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Addressed {
     /// To whom.
     pub to: NpcId,
@@ -130,7 +130,7 @@ pub struct Addressed {
 }
 
 /// How a player's words were received.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Reception {
     /// They were said and answered.
     Heard,

@@ -24,6 +24,8 @@ pub struct Event {
     pub time: Tick,
     /// The mean ticks between recurrences, which come at random. Each makes a new fact.
     pub every: Option<f64>,
+    /// It does not recur at this tick or later.
+    pub until: Tick,
     /// What it is about.
     pub tags: Tags,
     /// How many ticks it takes to tell.
@@ -255,6 +257,9 @@ impl Course {
             self.happen(event, cx);
             let wait = |mean: f64| -mean * libm::log(1.0 - cx.rng().random::<f64>());
             self.next += event.every.map_or(f64::INFINITY, wait);
+            if self.next >= event.until.0.into() {
+                self.next = f64::INFINITY;
+            }
         }
         self.standing.retain(|standing| standing.until > now);
         for at in 0..self.standing.len() {

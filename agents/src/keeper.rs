@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use townsfolk_runtime::{Agent, Context, Input, Serial, Tick};
+use townsfolk_runtime::{Agent, Audit, Context, Input, Serial, Tick};
 
 use crate::rulebook::Rulebook;
 use crate::{Dealing, Letter, Taken};
@@ -76,6 +76,15 @@ impl Agent for Keeper {
             }
             Dealing::Release(claim) => self.users.retain(|user| user.0 != claim),
             _ => {}
+        }
+    }
+
+    fn check(&self, audit: &Audit<'_, Self>) -> Result<(), String> {
+        let (object, users) = (&audit.rules.conduct.objects[usize::from(self.object)], self.users.len());
+        if users > object.occupancy {
+            Err(format!("{users} have a turn at its `{}`", object.name))
+        } else {
+            Ok(())
         }
     }
 }

@@ -61,6 +61,10 @@ impl Memory {
         &self.beliefs[self.long_term().len()..]
     }
 
+    pub(crate) fn capacity(&self) -> usize {
+        self.capacity.into()
+    }
+
     pub(crate) fn facts_mut(&mut self) -> impl Iterator<Item = &mut Arc<Fact>> {
         self.beliefs.iter_mut().map(|belief| &mut belief.fact)
     }

@@ -72,12 +72,22 @@ impl Mailbag {
         self.0.is_empty()
     }
 
-    pub fn is_sending(&self) -> bool {
-        self.0.iter().any(|entry| matches!(entry.duty, Duty::Send(..)))
+    /// Each parcel that has no receipt yet, with its receiver.
+    pub fn parcels(&self) -> impl Iterator<Item = (NpcId, &Terms)> {
+        self.0.iter().filter_map(|entry| {
+            if let Duty::Send(to, terms) = &entry.duty { Some((*to, terms)) } else { None }
+        })
+    }
+
+    /// The goods in those.
+    pub fn escrow(&self) -> impl Iterator<Item = (u16, u64)> {
+        self.parcels()
+            .flat_map(|(_, terms)| if let Terms::Trade { goods, .. } = terms { &goods[..] } else { &[] })
+            .copied()
     }
 
     pub fn is_full(&self) -> bool {
-        self.0.iter().filter(|entry| matches!(entry.duty, Duty::Send(..))).count() >= MOST
+        self.parcels().count() >= MOST
     }
 
     pub fn add(&mut self, id: Serial, to: NpcId, terms: Terms, now: Tick) {

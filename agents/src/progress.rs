@@ -38,7 +38,7 @@ impl Obstacle {
 }
 
 /// A contest, as its target settled it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Contest {
     /// The number of the action.
     pub action: u16,
@@ -51,7 +51,7 @@ pub struct Contest {
 }
 
 /// What an NPC has just done.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Happening {
     /// It took up a goal.
     Begins,
@@ -78,7 +78,7 @@ pub enum Happening {
 }
 
 /// One step in an NPC's conduct.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Progress {
     /// The numbers of its goal and its plan, if it has one.
     pub plan: Option<(u16, u8)>,
@@ -87,7 +87,7 @@ pub struct Progress {
 }
 
 /// A change in the animation of one region of an NPC's body.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Played {
     /// The number of the region.
     pub region: u8,

@@ -3,6 +3,7 @@
 use std::sync::RwLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use serde::{Deserialize, Serialize};
 use townsfolk_runtime::{NpcId, Point};
 
 use crate::Story;
@@ -23,11 +24,6 @@ impl Explained {
             && self.ids.read().is_ok_and(|ids| ids.contains(id))
     }
 
-    /// Whether there are none.
-    pub fn is_empty(&self) -> bool {
-        self.sieve.load(Ordering::Relaxed) == 0
-    }
-
     /// Makes them these.
     pub fn set(&self, ids: Vec<NpcId>) {
         self.sieve.store(ids.iter().fold(0, |sieve, id| sieve | 1 << (id.index() % 64)), Ordering::Relaxed);
@@ -36,7 +32,7 @@ impl Explained {
 }
 
 /// A part of a phrase. Names and texts are found only for a reader.
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "each is what its name says")]
 pub enum Word {
     Text(String),
@@ -64,7 +60,7 @@ macro_rules! phrase {
 pub(crate) use phrase;
 
 /// One option of a choice.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Weighed {
     /// What it is.
     pub what: Vec<Word>,
@@ -97,7 +93,7 @@ impl Weighed {
 }
 
 /// A choice, with every option. The agent that records it is the one who chose.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reasoning {
     /// What was to be decided, and how scores decide it.
     pub question: Vec<Word>,
@@ -106,7 +102,7 @@ pub struct Reasoning {
 }
 
 /// What has moved a tie, by itself or through the triggers that it set off.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Occasion {
     /// The scenario begins so.
     Start,
@@ -141,7 +137,7 @@ pub enum Occasion {
 }
 
 /// A change in a tie. The agent that records it holds the tie.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Shift {
     /// Toward whom.
     pub toward: NpcId,

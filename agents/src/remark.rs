@@ -1,5 +1,6 @@
 //! What is said aloud. An NPC records which line it spoke, and words are found only for a reader.
 
+use serde::{Deserialize, Serialize};
 use townsfolk_runtime::{NpcId, Point, Serial};
 
 use crate::Story;
@@ -7,7 +8,7 @@ use crate::Story;
 macro_rules! acts {
     ($($act:ident $name:literal [$($slot:literal),*] $about:literal,)*) => {
         /// What a line does.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
         pub enum Act {
             $(#[doc = $about] $act,)*
         }
@@ -52,7 +53,7 @@ acts! {
 }
 
 /// A row of a transcript. The agent that records it is the speaker.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Remark {
     /// The conversation. One who joins a group speaks in the group's.
     pub conversation: Serial,

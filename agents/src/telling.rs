@@ -1,11 +1,12 @@
 //! What our agents record and count.
 
+use serde::{Deserialize, Serialize};
 use townsfolk_runtime::{NpcId, Serial, Tick};
 
 use crate::{Deed, Origin, Reason, Story};
 
 /// A row of the log of who told whom what. The agent that records it is the listener.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Telling {
     /// When the telling ended.
     pub told: Tick,
@@ -28,7 +29,7 @@ pub struct Telling {
 }
 
 /// A row of the log of exchanges. The agent that records it is the receiver.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Exchanged {
     /// Who did what, and how it ended.
     pub deed: Deed,
@@ -41,24 +42,53 @@ pub struct Exchanged {
 }
 
 /// The start or the end of a conversation. The agent that records it is the proposer.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Conversing {
     /// Which conversation.
     pub id: Serial,
     /// To whom it was proposed.
     pub partner: NpcId,
-    /// How it has ended, by the last word of its counter; `None` as it starts.
-    pub ending: Option<&'static str>,
-    /// Why it was declined.
-    pub reason: Option<Reason>,
+    /// How it has ended; `None` as it starts.
+    pub ending: Option<Ending>,
     /// The turns that were finished.
     pub turns: u8,
     /// How many others were in it at its end.
     pub guests: u8,
 }
 
+/// How a conversation ends.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Ending {
+    /// After at least one telling.
+    Completed,
+    /// With none.
+    Declined(Reason),
+    /// An answer never came.
+    TimedOut,
+    /// One side left part-way.
+    Interrupted,
+}
+
+impl Ending {
+    /// The counter of such ends.
+    pub fn counter(self) -> &'static str {
+        match self {
+            Self::Completed => counted::COMPLETED,
+            Self::Declined(_) => counted::DECLINED,
+            Self::TimedOut => counted::TIMED_OUT,
+            Self::Interrupted => counted::INTERRUPTED,
+        }
+    }
+
+    /// Its name in records, and that of its reason.
+    pub fn names(self) -> (&'static str, Option<&'static str>) {
+        let reason = if let Self::Declined(reason) = self { Some(reason.name()) } else { None };
+        (&self.counter()["conversations.".len()..], reason)
+    }
+}
+
 /// What a listener made of a fact.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Outcome {
     /// It was new, and was kept.
     New,

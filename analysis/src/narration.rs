@@ -193,10 +193,13 @@ impl Chronicle {
             (letters.dropped, "dropped"),
         ];
         line("Letters", parts(&[&fates[..], &[(letters.in_flight, "on their way")]].concat()))?;
+        let faults =
+            summary.counters.iter().filter_map(|(name, &count)| Some((name.strip_prefix("faults.")?, count)));
+        line("Faults", named(&faults.collect()))?;
         let counters: Vec<(u64, &str)> = summary
             .counters
             .iter()
-            .filter(|counter| !counter.0.starts_with("goals."))
+            .filter(|counter| !["goals.", "faults."].iter().any(|start| counter.0.starts_with(start)))
             .map(|(name, &count)| (count, name.as_str()))
             .collect();
         line("Counted", printable(&parts(&counters)))?;
@@ -211,7 +214,12 @@ impl Chronicle {
         } else {
             String::new()
         };
-        line("Speed", format!("{seconds:.2} s, {pace}x real time, {host} on {threads} thread{plural}{lag}"))?;
+        let spread =
+            if summary.processes > 1 { format!(" in each of {} processes", summary.processes) } else { lag };
+        line(
+            "Speed",
+            format!("{seconds:.2} s, {pace}x real time, {host} on {threads} thread{plural}{spread}"),
+        )?;
         line("Digest", summary.digest.clone())?;
         line(
             "Recorded in",

@@ -63,8 +63,12 @@ pub struct Summary {
     pub counters: BTreeMap<String, u64>,
     /// `lockstep` or `live`.
     pub host: &'static str,
-    /// How many threads held agents.
+    /// How many threads held agents, in each process.
     pub threads: usize,
+    /// How many processes did.
+    pub processes: usize,
+    /// The bytes of the batches that those sent one another, since the start or the resume.
+    pub exchanged_bytes: u64,
     /// The furthest that the live host fell behind its clock, in real time.
     pub lag_seconds: f64,
     /// Whether the run was interrupted before its end.
@@ -101,9 +105,11 @@ pub struct FactCounts {
     pub alive: u64,
 }
 
-/// `held + in_flight + used` is what NPCs began with, plus `made`.
+/// `held + in_flight + used` is `began + made`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct ItemCounts {
+    /// What NPCs had as they came into the world.
+    pub began: u64,
     /// In NPCs' hands.
     pub held: u64,
     /// Given, and not yet received.
@@ -173,10 +179,11 @@ impl Summary {
         });
         let relationships = relationships.collect();
         let items = book.items.iter().map(|item| {
-            let [held, made, used, sent, passed] = item.counters.each_ref().map(|counter| take(counter));
+            let [held, made, used, sent, passed, began, _] =
+                item.counters.each_ref().map(|counter| take(counter));
             (
                 item.name.clone(),
-                ItemCounts { held, in_flight: sent.saturating_sub(passed), used, made, passed },
+                ItemCounts { began, held, in_flight: sent.saturating_sub(passed), used, made, passed },
             )
         });
         let items = items.collect();
@@ -213,6 +220,8 @@ impl Summary {
             counters: rest.into_iter().map(|(name, count)| (name.to_owned(), count)).collect(),
             host: host.name(),
             threads,
+            processes: world.processes(),
+            exchanged_bytes: world.traffic(),
             lag_seconds: world.lag().as_secs_f64(),
             interrupted: false,
             folder: None,

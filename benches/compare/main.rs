@@ -6,6 +6,7 @@
 
 #[path = "../../tests/support/cc.rs"]
 mod cc;
+mod cluster;
 mod embedding;
 mod growth;
 mod letters;
@@ -40,11 +41,13 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     // A child's peak memory counts its parent's, so the sections that build worlds in this process come last.
-    let sections: [(&str, Section); 14] = [
+    let sections: [(&str, Section); 16] = [
         ("walk", walk::compare),
         ("letters", letters::compare),
         ("growth", growth::compare),
         ("upkeep", growth::upkeep),
+        ("cluster", cluster::compare),
+        ("faults", cluster::faults),
         ("record", study::record),
         ("sweep", study::sweep),
         ("python", study::python),

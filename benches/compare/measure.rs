@@ -26,7 +26,9 @@ impl Run {
         let usage = child.wait4().expect("it can be waited for");
         let seconds = start.elapsed().as_secs_f64();
         assert!(usage.status.success(), "{command:?} failed");
-        let json = serde_json::from_str(&text).expect("it prints JSON");
+        // Only the first process of a cluster prints anything.
+        let json =
+            if text.is_empty() { Value::Null } else { serde_json::from_str(&text).expect("it prints JSON") };
         let cpu_seconds = (usage.rusage.utime + usage.rusage.stime).as_secs_f64();
         Self { json, peak_megabytes: usage.rusage.maxrss as f64 / 1_048_576.0, cpu_seconds, seconds }
     }

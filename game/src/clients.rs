@@ -145,6 +145,11 @@ impl Clients {
         self.parked.values_mut().for_each(|parked| parked.claims.retain(|claim| claim.0 != name));
     }
 
+    pub fn tell_owners(&mut self, tick: Tick, event: &Event) {
+        let owners = self.all.values_mut().filter(|client| client.role == Role::Owner);
+        owners.for_each(|client| client.send(tick, event.clone()));
+    }
+
     pub fn broadcast(&mut self, tick: Tick, event: &Event) {
         self.all.values_mut().for_each(|client| client.send(tick, event.clone()));
     }

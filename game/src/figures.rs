@@ -40,7 +40,7 @@ impl Figures {
 
     pub fn note(&mut self, ticks: u32, took: Duration, world: &mut World) {
         self.lately = (self.lately.0 + ticks, self.lately.1 + took);
-        self.waits.merge(&world.take_waits());
+        self.waits.merge(&world.take_vitals().letters);
     }
 }
 

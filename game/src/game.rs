@@ -11,7 +11,7 @@ use townsfolk_study::{Options, Pace};
 use crate::claims::Claims;
 use crate::clients::{ClientId, Clients, queue};
 use crate::communities::Communities;
-use crate::feeds::{Rows, Watched};
+use crate::feeds::Watched;
 use crate::figures::Figures;
 use crate::minds::Answers;
 use crate::protocol::{Command, Event, Message, Opinion, Refusal, Reply, Request, Role, Which, Who};
@@ -117,7 +117,7 @@ impl Game {
             content,
             save.as_deref(),
             setup.kinds.clone(),
-            Options { pace, also: Some(Rows::ask), ..Options::default() },
+            Options { pace, also: Some(crate::stage::prepare), ..Options::default() },
             plays.as_deref(),
         )
         .map_err(|error| match (error, &setup.folder) {

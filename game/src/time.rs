@@ -164,9 +164,22 @@ impl Game {
         let (start, before) = (Instant::now(), self.stage.now());
         let outcome = self.stage.simulation.advance(until).map_err(Refusal::from).and_then(|has_arrived| {
             self.figures.note(self.stage.now().since(before), start.elapsed(), self.stage.world());
+            self.report_panics();
             self.publish(is_skipping).map(|()| has_arrived)
         });
         outcome.inspect_err(|refusal| self.fail(refusal))
+    }
+
+    fn report_panics(&mut self) {
+        for panic in self.stage.world().take_set_aside() {
+            let name = self.stage.town().roster.name(panic.agent).to_string();
+            let told = Refusal::new(
+                Code::Failed,
+                format_args!("{panic}; {name} is set aside, and the world goes on"),
+            );
+            tracing::error!("{told}");
+            self.clients.tell_owners(self.stage.now(), &told.about(None));
+        }
     }
 
     pub(crate) fn fail(&mut self, refusal: &Refusal) {

@@ -2,11 +2,11 @@
 
 use std::any::Any;
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use townsfolk_spatial::{Impasse, Look, Neighbour, Point};
 
-use crate::{Context, NpcId, Serial, Tally, Tick};
+use crate::{Audit, Context, NpcId, Serial, Tally, Tick};
 
 /// A state machine with private state and a mailbox.
 ///
@@ -37,6 +37,12 @@ pub trait Agent: Serialize + DeserializeOwned + Send + 'static {
 
     /// Adds what holds at this moment to a world's [tally](crate::World::tally).
     fn census(&self, _rules: &Self::Rules, _now: Tick, _tally: &mut Tally) {}
+
+    /// Says which of its invariants is broken, if one is. Where a plan is [checked](crate::Plan::check) this runs
+    /// after each input, and a breach ends the run as a panic does.
+    fn check(&self, _audit: &Audit<'_, Self>) -> Result<(), String> {
+        Ok(())
+    }
 
     /// Runs shortly before a wake in lockstep, so that the agent can [`prefetch`](crate::prefetch)
     /// what it keeps on the heap.
@@ -113,7 +119,7 @@ impl<A: Agent> Input<'_, A> {
 }
 
 /// All that one agent can see of another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Contact {
     /// Who it is.
     pub id: NpcId,

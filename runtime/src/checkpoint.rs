@@ -16,6 +16,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::faults::Cut;
 use crate::host::Numbering;
 use crate::piece::{Piece, decode, encode};
 use crate::plan::Blueprint;
@@ -30,14 +31,16 @@ const LONGEST_FRAME: u64 = 8 << 30;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Header {
+    #[serde(with = "serde_bytes")]
     pub scenario: Vec<u8>,
     pub next: Tick,
     pub kinds: Vec<StoredKind>,
     pub letters: Letters,
     pub tally: Tally,
+    pub cuts: Vec<Cut>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 pub(crate) struct StoredKind {
     name: String,
     version: u32,
@@ -185,7 +188,12 @@ fn read_frame<T: DeserializeOwned>(from: &mut impl BufRead) -> io::Result<Option
 pub(crate) fn replace(path: &Path, write: impl FnOnce(&mut File) -> Result<(), Error>) -> Result<(), Error> {
     let failed = |source: io::Error| Error::Save { path: path.to_owned(), source };
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let file = tempfile::Builder::new().prefix(".checkpoint").make_in(folder, |path| File::create_new(path));
+    let prefix = format!(".{}.saving-", path.file_name().unwrap_or_default().display());
+    // What a killed save has left can be as large as a checkpoint.
+    let left = folder.read_dir().into_iter().flatten().flatten();
+    left.filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix))
+        .for_each(|entry| drop(std::fs::remove_file(entry.path())));
+    let file = tempfile::Builder::new().prefix(&prefix).make_in(folder, |path| File::create_new(path));
     let mut file = file.map_err(failed)?;
     write(file.as_file_mut())?;
     file.as_file().sync_all().map_err(failed)?;

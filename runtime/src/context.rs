@@ -1,6 +1,5 @@
 //! Everything that an agent can do.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use rand::RngExt;
@@ -9,6 +8,7 @@ use townsfolk_spatial::hash::mix;
 use townsfolk_spatial::{Body, Filter, Length, Map, Order, Point, Space};
 
 use crate::mind::{Desk, Fittings};
+use crate::missive::Missive;
 use crate::outbox::{Ask, Call, Change, Envelope, Spawn};
 use crate::piece::encode;
 use crate::{Agent, Clock, KindId, NpcId, Rng, Serial, Tick};
@@ -172,7 +172,7 @@ impl<'a, A: Agent> Context<'a, A> {
     /// # Panics
     /// If the area is around the agent's body and it has none.
     pub fn signal(&mut self, area: Area, letter: A::Letter) {
-        self.call(area, Ask::Signal(Arc::new(letter)));
+        self.call(area, Ask::Signal(Missive::new(letter)));
     }
 
     /// Asks for the other bodies in `area` that are nearest to its centre, at most `limit` of them.

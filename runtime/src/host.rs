@@ -5,6 +5,9 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use serde::{Deserialize, Serialize};
+
+use crate::faults::Cut;
 use crate::intrusion::Intrusion;
 use crate::outbox::Harvest;
 use crate::piece::{Piece, Sieve};
@@ -13,7 +16,8 @@ use crate::{Body, Error, KindId, NpcId, Point, Pose, Tally, Tick};
 /// How a world's agents are run.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Host {
-    /// Mailboxes are served in batches, tick by tick. A run repeats exactly on any number of threads.
+    /// Mailboxes are served in batches, tick by tick. A run repeats exactly on any number of threads,
+    /// and of processes if its plan is [shared](crate::Plan::share).
     Lockstep {
         /// How many threads. With one, the world runs on the caller's.
         threads: usize,
@@ -39,7 +43,7 @@ impl Host {
 }
 
 /// The next index of each kind.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Numbering(pub Vec<u32>);
 
 impl Numbering {
@@ -55,10 +59,17 @@ impl Numbering {
 }
 
 /// What holds in a world at one moment.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Census {
     pub tally: Tally,
     pub in_flight: u64,
+}
+
+impl Census {
+    pub fn merge(&mut self, other: &Self) {
+        self.tally.merge(&other.tally);
+        self.in_flight += other.in_flight;
+    }
 }
 
 /// Is shown the number of a thread, and an agent there with its rules.
@@ -73,7 +84,7 @@ pub(crate) struct Inspection {
 }
 
 /// Some of the agents of a kind, by index.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Whom {
     Within(Range<u32>),
     Listed(Arc<[u32]>),
@@ -105,6 +116,10 @@ pub(crate) trait Engine: Send {
     fn numbering(&mut self) -> Result<Numbering, Error>;
     /// Gives out the next `count` indexes of a kind.
     fn number(&mut self, kind: KindId, count: u32) -> Result<Range<u32>, Error>;
+    /// Tells any other processes of the cuts that hold from now on.
+    fn cut(&mut self, _cuts: &[Cut]) -> Result<(), Error> {
+        Ok(())
+    }
     fn lag(&self) -> Duration {
         Duration::ZERO
     }

@@ -3,14 +3,20 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 use townsfolk_spatial::Body;
 use townsfolk_spatial::hash::{Purpose, mix, salt};
 
+use crate::agent::read;
 use crate::layout::Layout;
 use crate::live::{AnyTroupe, Troupe};
 use crate::lockstep::{AnyShard, Shard};
 use crate::mind::Mind;
-use crate::piece::{Part, Piece, decode, encode};
+use crate::missive::Missive;
+use crate::outbox::{Bag, Envelope, open};
+use crate::piece::{Part, Piece, decode, encode, put, take};
 use crate::{Agent, Error, KindId, NpcId, Rng};
 
 type Create<A> = dyn Fn(u32, &<A as Agent>::Rules, &mut Rng) -> (A, Option<Body>) + Send + Sync;
@@ -58,8 +64,18 @@ pub(crate) trait AnyKind: Send + Sync {
     fn unborn(&self, index: u32, admit: &mut dyn FnMut(Newcomer<'_>) -> bool) -> Vec<Piece>;
     /// Whether the bytes of a spawned agent read back.
     fn check(&self, agent: &[u8]) -> Result<(), Error>;
-    fn encode_signal(&self, letter: &dyn Any) -> Vec<u8>;
-    fn decode_signal(&self, bytes: &[u8]) -> Result<Arc<dyn Any + Send + Sync>, Error>;
+    /// A letter of any type as one of this kind, if it can read that.
+    fn read(&self, letter: &dyn Any) -> Option<Missive>;
+    fn decode_letter(&self, bytes: &[u8]) -> Result<Missive, Error>;
+    fn encode_agent(&self, agent: &dyn Any) -> Vec<u8>;
+    /// Shows `look` the agent in these bytes, and its rules.
+    fn show(&self, agent: &[u8], look: &dyn Fn(&dyn Any, &dyn Any)) -> Result<(), Error>;
+    /// A piece that is filed under an agent of this kind, with the names of its fields, if JSON can hold it.
+    fn describe(&self, piece: &Piece) -> Option<Value>;
+    fn bag(&self) -> Bag;
+    /// Empties a bag into `out`.
+    fn pack(&self, bag: &mut Bag, out: &mut Vec<u8>);
+    fn unpack(&self, bag: &mut Bag, bytes: &mut &[u8]) -> Result<(), Error>;
     fn shard(self: Arc<Self>, layout: &Layout, number: usize) -> Box<dyn AnyShard>;
     fn troupe(self: Arc<Self>, threads: usize) -> Arc<dyn AnyTroupe>;
 }
@@ -89,12 +105,46 @@ impl<A: Agent> AnyKind for Kind<A> {
         decode::<A>(A::KIND, agent).map(drop)
     }
 
-    fn encode_signal(&self, letter: &dyn Any) -> Vec<u8> {
-        encode(letter.downcast_ref::<A::Letter>().expect("a signal is a letter of its caller's kind"))
+    fn read(&self, letter: &dyn Any) -> Option<Missive> {
+        read::<A>(letter).map(Missive::new)
     }
 
-    fn decode_signal(&self, bytes: &[u8]) -> Result<Arc<dyn Any + Send + Sync>, Error> {
-        Ok(Arc::new(decode::<A::Letter>(A::KIND, bytes)?))
+    fn decode_letter(&self, bytes: &[u8]) -> Result<Missive, Error> {
+        decode::<A::Letter>(A::KIND, bytes).map(Missive::new)
+    }
+
+    fn encode_agent(&self, agent: &dyn Any) -> Vec<u8> {
+        encode(agent.downcast_ref::<A>().expect("an id is of one kind"))
+    }
+
+    fn show(&self, agent: &[u8], look: &dyn Fn(&dyn Any, &dyn Any)) -> Result<(), Error> {
+        decode::<A>(A::KIND, agent).map(|agent| look(&agent, &self.rules))
+    }
+
+    fn describe(&self, Piece { part, bytes, .. }: &Piece) -> Option<Value> {
+        fn json<T: Serialize + DeserializeOwned>(bytes: &[u8]) -> Option<Value> {
+            serde_json::to_value(decode::<T>("", bytes).ok()?).ok()
+        }
+        match part {
+            Part::Mind => json::<Mind<A>>(bytes),
+            Part::Body => json::<Body>(bytes),
+            Part::Letter => json::<Envelope<A::Letter>>(bytes),
+            Part::Call | Part::Delayed => None,
+        }
+    }
+
+    fn bag(&self) -> Bag {
+        Box::new(Vec::<Envelope<A::Letter>>::new())
+    }
+
+    fn pack(&self, bag: &mut Bag, out: &mut Vec<u8>) {
+        let letters = open::<A::Letter>(bag);
+        put(out, letters);
+        letters.clear();
+    }
+
+    fn unpack(&self, bag: &mut Bag, bytes: &mut &[u8]) -> Result<(), Error> {
+        take(A::KIND, bytes).map(|letters| *open::<A::Letter>(bag) = letters)
     }
 
     fn shard(self: Arc<Self>, layout: &Layout, number: usize) -> Box<dyn AnyShard> {

@@ -40,10 +40,13 @@
 
 mod agent;
 mod arbiters;
+mod audit;
 mod broker;
 mod checkpoint;
+mod cluster;
 mod context;
 mod error;
+mod faults;
 mod host;
 mod id;
 mod intrusion;
@@ -52,6 +55,7 @@ mod layout;
 mod live;
 mod lockstep;
 mod mind;
+mod missive;
 mod network;
 mod outbox;
 mod percepts;
@@ -62,13 +66,17 @@ mod solo;
 mod tally;
 mod time;
 mod trace;
+mod vitals;
 mod wheel;
 mod world;
 
 pub use agent::{Agent, Contact, Input};
+pub use audit::Audit;
 pub use checkpoint::Checkpoint;
+pub use cluster::{Cluster, Lobby, Meeting};
 pub use context::{Area, Context};
 pub use error::{Error, Panic};
+pub use faults::{Among, Faults, Harm, Strike};
 pub use host::Host;
 pub use id::{KindId, NpcId, Serial};
 pub use kind::Newcomer;
@@ -77,11 +85,12 @@ pub use piece::Digest;
 pub use plan::{Ground, Plan, Rng};
 pub use rows::Row;
 pub use solo::Solo;
-pub use tally::{Letters, Tally, Waits};
+pub use tally::{Letters, Tally};
 pub use time::{Clock, Tick};
 pub use townsfolk_spatial::{
     Body, Filter, Gait, Length, Look, Mover, Order, Point, Pose, Report, Space, Subscription,
 };
 pub use townsfolk_spatial::{Cell, DeadEnd, Impasse, Junctions, Map, Route, Ways, prefetch};
 pub use trace::Trace;
-pub use world::World;
+pub use vitals::{Vitals, Waits, Work};
+pub use world::{Divergence, World};

@@ -1,17 +1,18 @@
 //! What agents hand to their host.
 
 use std::any::Any;
-use std::mem::take;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use townsfolk_spatial::{Body, Order};
 
+use crate::missive::Missive;
+use crate::plan::Blueprint;
 use crate::rows::Rows;
-use crate::{Area, KindId, Letters, NpcId, Panic, Serial, Tally, Waits};
+use crate::{Area, Error, KindId, Letters, NpcId, Panic, Serial, Tally, Vitals};
 
 /// A letter on its way.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Envelope<L> {
     pub to: NpcId,
     /// Its creator is the sender.
@@ -19,10 +20,18 @@ pub(crate) struct Envelope<L> {
     pub letter: L,
 }
 
+/// A `Vec<Envelope<A::Letter>>` for one kind `A`.
+pub(crate) type Bag = Box<dyn Any + Send>;
+
+pub(crate) fn open<L: 'static>(bag: &mut Bag) -> &mut Vec<Envelope<L>> {
+    bag.downcast_mut().expect("bags are in the order of the kinds")
+}
+
 /// A letter whose type only its sender and its receiver's kind know.
 pub(crate) type Foreign = Envelope<Box<dyn Any + Send>>;
 
 /// What a mind asks of the broker that holds its body.
+#[derive(Serialize, Deserialize)]
 pub(crate) enum Change {
     Enter(Box<Body>),
     Order(Order),
@@ -31,22 +40,30 @@ pub(crate) enum Change {
 }
 
 /// A signal or a survey that waits for the next tick's positions.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Call {
     pub id: Serial,
     pub area: Area,
     pub ask: Ask,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Ask {
     /// A letter of the caller's kind, which brokers carry unread.
-    Signal(Arc<dyn Any + Send + Sync>),
+    Signal(Missive),
     Nearest(u32),
 }
 
+impl Call {
+    /// Makes one that was deserialised whole again.
+    pub fn open(&mut self, blueprint: &Blueprint) -> Result<(), Error> {
+        let Ask::Signal(letter) = &mut self.ask else { return Ok(()) };
+        letter.open(&*blueprint.kinds[self.id.creator.kind().index()])
+    }
+}
+
 /// An agent that is still to be numbered.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Spawn {
     pub id: Serial,
     pub kind: KindId,
@@ -55,11 +72,18 @@ pub(crate) struct Spawn {
 }
 
 /// What has been counted and recorded since the world last asked.
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Harvest {
     pub letters: Letters,
     pub tally: Tally,
+    /// The panics of agents that were set aside.
+    pub set_aside: Vec<Panic>,
+    /// The bytes of the batches that were sent to other processes.
+    pub traffic: u64,
+    #[serde(skip)]
     pub rows: Rows,
-    pub waits: Waits,
+    #[serde(skip)]
+    pub vitals: Vitals,
 }
 
 /// Collects the effects of all the agents on one thread, but for letters within a kind.
@@ -75,14 +99,13 @@ pub(crate) struct Outbox {
 
 impl Outbox {
     pub fn new(rows: Rows) -> Self {
-        let harvest =
-            Harvest { letters: Letters::default(), tally: Tally::default(), rows, waits: Waits::default() };
+        let harvest = Harvest { rows, ..Harvest::default() };
         Self { foreign: Vec::new(), changes: Vec::new(), spawns: Vec::new(), harvest, panic: None }
     }
 
     pub fn reap(&mut self) -> Harvest {
-        let Harvest { letters, tally, rows, waits } = &mut self.harvest;
-        Harvest { letters: take(letters), tally: take(tally), rows: rows.take_all(), waits: take(waits) }
+        let next = Harvest { rows: self.harvest.rows.empty(), ..Harvest::default() };
+        std::mem::replace(&mut self.harvest, next)
     }
 
     pub fn note(&mut self, panic: Panic) {

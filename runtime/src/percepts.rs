@@ -1,17 +1,18 @@
 //! What brokers tell minds.
 
-use std::any::Any;
-use std::sync::Arc;
-
+use serde::{Deserialize, Serialize};
 use townsfolk_spatial::{BodyId, Impasse, Neighbour, Point};
 
 use crate::agent::read;
-use crate::{Agent, Contact, Input, NpcId, Serial};
+use crate::missive::Missive;
+use crate::plan::Blueprint;
+use crate::{Agent, Contact, Error, Input, NpcId, Serial};
 
 /// Any percept but contacts.
+#[derive(Serialize, Deserialize)]
 pub(crate) enum Notice {
     WalkEnded(Result<Point, Impasse>),
-    Signal { id: Serial, at: Point, here: Point, facing: [f32; 2], letter: Arc<dyn Any + Send + Sync> },
+    Signal { id: Serial, at: Point, here: Point, facing: [f32; 2], letter: Missive },
     Survey { id: Serial, nearest: Nearest },
 }
 
@@ -34,7 +35,7 @@ impl Notice {
                 at: *at,
                 here: *here,
                 facing: *facing,
-                letter: read::<A>(&**letter)?,
+                letter: read::<A>(letter.letter())?,
             },
             Self::Survey { id, nearest } => Input::Survey { id: *id, found: &nearest.found },
         })
@@ -42,6 +43,7 @@ impl Notice {
 }
 
 /// The answer to a survey, from one region or several.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Nearest {
     limit: usize,
     distances: Vec<f64>,
@@ -67,7 +69,7 @@ impl Nearest {
 }
 
 /// One tick's percepts from one broker, for the agents of one kind on one shard.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Percepts {
     pub notices: Vec<(NpcId, Notice)>,
     /// Each agent that has contacts, and how many of `contacts` are its own.
@@ -88,7 +90,7 @@ impl Percepts {
 }
 
 /// What one broker sends to one thread after finding contacts.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Dispatch {
     /// By kind.
     pub percepts: Vec<Percepts>,
@@ -99,5 +101,21 @@ pub(crate) struct Dispatch {
 impl Dispatch {
     pub fn new(kinds: usize) -> Self {
         Self { percepts: (0..kinds).map(|_| Percepts::default()).collect(), leaders: Vec::new() }
+    }
+
+    /// Makes one that was deserialised whole again. Those whom one signal reaches share one copy of it.
+    pub fn open(&mut self, blueprint: &Blueprint) -> Result<(), Error> {
+        let mut last: Option<(Serial, Missive)> = None;
+        for (_, notice) in self.percepts.iter_mut().flat_map(|percepts| &mut percepts.notices) {
+            let Notice::Signal { id, letter, .. } = notice else { continue };
+            match &last {
+                Some((same, opened)) if same == id => letter.clone_from(opened),
+                _ => {
+                    letter.open(&*blueprint.kinds[id.creator.kind().index()])?;
+                    last = Some((*id, letter.clone()));
+                }
+            }
+        }
+        Ok(())
     }
 }

@@ -25,21 +25,26 @@ pub(crate) enum Part {
     Letter,
     /// A signal or survey that the agent has asked for.
     Call,
+    /// A letter that a fault has delayed, with its tick.
+    Delayed,
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Piece {
     pub id: NpcId,
     pub part: Part,
+    #[serde(with = "serde_bytes")]
     pub bytes: Vec<u8>,
 }
 
 /// Takes in the pieces of a world, in any order.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Sieve {
     pub ids: Ids,
     pub digest: Digest,
     /// `None` when only the digest is wanted.
     pub kept: Option<Vec<Piece>>,
+    #[serde(skip)]
     scratch: Vec<u8>,
 }
 
@@ -72,7 +77,7 @@ impl Sieve {
             return;
         }
         self.scratch.clear();
-        postcard::to_io(value, &mut self.scratch).expect(SERIALISES);
+        put(&mut self.scratch, value);
         self.digest.add(id, part, &self.scratch);
         if let Some(kept) = &mut self.kept {
             kept.push(Piece { id, part, bytes: self.scratch.clone() });
@@ -86,18 +91,29 @@ pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
     postcard::to_stdvec(value).expect(SERIALISES)
 }
 
-pub(crate) fn decode<T: DeserializeOwned>(what: &'static str, bytes: &[u8]) -> Result<T, Error> {
+/// Adds a value to the end of `out`.
+pub(crate) fn put(out: &mut Vec<u8>, value: &(impl Serialize + ?Sized)) {
+    *out = postcard::to_extend(value, std::mem::take(out)).expect(SERIALISES);
+}
+
+/// Takes a value from the front of `bytes`.
+pub(crate) fn take<T: DeserializeOwned>(what: &'static str, bytes: &mut &[u8]) -> Result<T, Error> {
     let (value, rest) = postcard::take_from_bytes(bytes).map_err(|source| Error::State { what, source })?;
-    if rest.is_empty() {
-        Ok(value)
-    } else {
-        Err(Error::State { what, source: postcard::Error::DeserializeBadEncoding })
-    }
+    *bytes = rest;
+    Ok(value)
+}
+
+pub(crate) fn decode<T: DeserializeOwned>(what: &'static str, mut bytes: &[u8]) -> Result<T, Error> {
+    let value = take(what, &mut bytes)?;
+    bytes
+        .is_empty()
+        .then_some(value)
+        .ok_or(Error::State { what, source: postcard::Error::DeserializeBadEncoding })
 }
 
 /// A fingerprint of a world: the wrapping sum of the hashes of its minds, timers, bodies and
 /// letters in flight. It prints as 16 hexadecimal digits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Digest(pub u64);
 
 impl Digest {

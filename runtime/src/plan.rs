@@ -1,13 +1,16 @@
 //! What a world starts from.
 
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use townsfolk_spatial::hash::{Purpose, salt};
 use townsfolk_spatial::{Body, Junctions, Length, Map, Physics, Space};
 
+use crate::faults::Cut;
 use crate::kind::{AnyKind, Kind};
 use crate::rows::Rows;
-use crate::{Agent, Clock, KindId, Network, NpcId, Row};
+use crate::{Agent, Clock, Cluster, Faults, KindId, Network, NpcId, Row};
 
 /// The generator behind every agent's chances. Unlike `StdRng`, its stream never changes.
 pub type Rng = rand_pcg::Pcg32;
@@ -38,11 +41,28 @@ pub(crate) struct Setting {
     /// The name of each kind.
     pub kinds: Vec<&'static str>,
     pub mind_salt: u64,
+    pub mailbox: u32,
+    pub is_checked: bool,
+    pub is_gauged: bool,
+    pub outlives_panics: bool,
 }
 
 impl Setting {
     pub fn new(seed: u64, clock: Clock, space: Space, kinds: Vec<&'static str>) -> Self {
-        Self { seed, clock, space, map: None, kinds, mind_salt: salt(seed, Purpose::Mind, 0) }
+        let (mind_salt, (map, is_checked, is_gauged, outlives_panics)) =
+            (salt(seed, Purpose::Mind, 0), Default::default());
+        Self {
+            seed,
+            clock,
+            space,
+            map,
+            kinds,
+            mind_salt,
+            mailbox: Plan::MAILBOX,
+            is_checked,
+            is_gauged,
+            outlives_panics,
+        }
     }
 }
 
@@ -50,6 +70,8 @@ impl Setting {
 pub struct Plan {
     pub(crate) blueprint: Blueprint,
     pub(crate) rows: Rows,
+    /// The cluster that shares it, and the bytes from which its other processes make it.
+    pub(crate) shared: Option<(Cluster, Vec<u8>)>,
 }
 
 /// The part of a plan that threads share.
@@ -59,7 +81,25 @@ pub(crate) struct Blueprint {
     pub network: Option<Network>,
     pub junctions: Arc<Junctions>,
     pub kinds: Vec<Arc<dyn AnyKind>>,
-    pub mailbox: u32,
+    pub faults: Faults,
+    /// These change only between ticks.
+    cuts: RwLock<Vec<Cut>>,
+}
+
+impl Blueprint {
+    pub fn cuts(&self) -> RwLockReadGuard<'_, Vec<Cut>> {
+        self.cuts.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn set_cuts(&self, cuts: Vec<Cut>) {
+        *self.cuts.write().unwrap_or_else(PoisonError::into_inner) = cuts;
+    }
+
+    /// Whether a founder that has just been made is kept out until a fault brings it in.
+    #[inline]
+    pub fn is_late(&self, id: NpcId, body: &Option<Body>) -> bool {
+        body.is_some() && self.faults.arrival(self.setting.seed, id).is_some()
+    }
 }
 
 impl Plan {
@@ -80,9 +120,10 @@ impl Plan {
             network,
             junctions: Arc::default(),
             kinds: Vec::new(),
-            mailbox: Self::MAILBOX,
+            faults: Faults::default(),
+            cuts: RwLock::default(),
         };
-        Self { blueprint, rows: Rows::default() }
+        Self { blueprint, rows: Rows::default(), shared: None }
     }
 
     /// Adds a kind, with `count` agents to begin with.
@@ -130,16 +171,45 @@ impl Plan {
 
     /// Sets how many letters may wait for one agent. Any more are dropped, and counted.
     pub fn mailbox(&mut self, letters: u32) {
-        self.blueprint.mailbox = letters;
+        self.blueprint.setting.mailbox = letters;
+    }
+
+    /// Has things go wrong.
+    pub fn inflict(&mut self, faults: Faults) {
+        self.blueprint.faults = faults;
+    }
+
+    /// Has each agent [check](Agent::check) its invariants after each input. That changes nothing else.
+    pub fn check(&mut self) {
+        self.blueprint.setting.is_checked = true;
+    }
+
+    /// Has the host read its [vitals](crate::World::take_vitals).
+    pub fn gauge(&mut self) {
+        self.blueprint.setting.is_gauged = true;
+    }
+
+    /// Lets the world go on when an agent panics. That agent is taken out, and [named](crate::World::take_set_aside).
+    pub fn outlive_panics(&mut self) {
+        self.blueprint.setting.outlives_panics = true;
+    }
+
+    /// Spreads a lockstep world over the processes of a cluster that this one leads, with the host's threads in each.
+    /// The others [make](Cluster::follow) this same plan from `recipe`.
+    pub fn share(&mut self, cluster: &Cluster, recipe: Vec<u8>) {
+        self.shared = Some((cluster.clone(), recipe));
     }
 
     /// Keeps the rows of type `R` that agents record, until they are [taken](crate::World::take).
-    pub fn record<R: Send + 'static>(&mut self) {
+    pub fn record<R: Serialize + DeserializeOwned + Send + 'static>(&mut self) {
         self.record_if::<R>(|_| true);
     }
 
     /// The same, for only those rows that `keep` picks.
-    pub fn record_if<R: Send + 'static>(&mut self, keep: impl Fn(&Row<R>) -> bool + Send + Sync + 'static) {
+    pub fn record_if<R: Serialize + DeserializeOwned + Send + 'static>(
+        &mut self,
+        keep: impl Fn(&Row<R>) -> bool + Send + Sync + 'static,
+    ) {
         self.rows.open::<R>(Arc::new(keep));
     }
 }

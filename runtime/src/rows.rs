@@ -3,10 +3,14 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use crate::{NpcId, Tick};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::piece::{put, take};
+use crate::{Error, NpcId, Tick};
 
 /// Something that an agent recorded.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Row<R> {
     /// When.
     pub tick: Tick,
@@ -19,6 +23,8 @@ pub struct Row<R> {
 trait Table: Any + Send {
     fn empty(&self) -> Box<dyn Table>;
     fn absorb(&mut self, other: Box<dyn Table>);
+    fn pack(&self, out: &mut Vec<u8>);
+    fn unpack(&mut self, bytes: &mut &[u8]) -> Result<(), Error>;
 }
 
 type Keep<R> = Arc<dyn Fn(&Row<R>) -> bool + Send + Sync>;
@@ -28,7 +34,15 @@ struct Kept<R> {
     keep: Keep<R>,
 }
 
-impl<R: Send + 'static> Table for Kept<R> {
+impl<R: Serialize + DeserializeOwned + Send + 'static> Table for Kept<R> {
+    fn pack(&self, out: &mut Vec<u8>) {
+        put(out, &self.rows);
+    }
+
+    fn unpack(&mut self, bytes: &mut &[u8]) -> Result<(), Error> {
+        take("a row", bytes).map(|rows| self.rows = rows)
+    }
+
     fn empty(&self) -> Box<dyn Table> {
         Box::new(Self { rows: Vec::new(), keep: self.keep.clone() })
     }
@@ -43,7 +57,7 @@ impl<R: Send + 'static> Table for Kept<R> {
 pub(crate) struct Rows(Vec<Box<dyn Table>>);
 
 impl Rows {
-    pub fn open<R: Send + 'static>(&mut self, keep: Keep<R>) {
+    pub fn open<R: Serialize + DeserializeOwned + Send + 'static>(&mut self, keep: Keep<R>) {
         match self.table::<R>() {
             Some(table) => table.keep = keep,
             None => self.0.push(Box::new(Kept { rows: Vec::new(), keep })),
@@ -87,6 +101,16 @@ impl Rows {
                 table.absorb(other);
             }
         }
+    }
+
+    pub fn pack(&self, out: &mut Vec<u8>) {
+        self.0.iter().for_each(|table| table.pack(out));
+    }
+
+    /// The same tables, with the rows that another process has packed.
+    pub fn unpack(&self, bytes: &mut &[u8]) -> Result<Self, Error> {
+        let mut rows = self.empty();
+        rows.0.iter_mut().try_for_each(|table| table.unpack(bytes)).map(|()| rows)
     }
 
     pub fn absorb(&mut self, other: Self) {

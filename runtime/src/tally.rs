@@ -1,10 +1,8 @@
 //! A world's counters. They are sums of integers, so the order of counting does not matter.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use foldhash::HashMap;
-use hdrhistogram::Histogram;
 use serde::{Deserialize, Serialize};
 
 /// Named counters.
@@ -15,6 +13,9 @@ pub struct Tally(HashMap<String, u64>);
 impl Tally {
     /// The counter of the times that an agent's contacts were only a sample of a crowd.
     pub const CROWDED: &str = "caps.crowd";
+
+    /// The counter of the agents that were [set aside](crate::Plan::outlive_panics).
+    pub const SET_ASIDE: &str = "agents.set_aside";
 
     /// Adds `amount` to a counter.
     pub fn add(&mut self, name: &str, amount: u64) {
@@ -63,13 +64,13 @@ impl From<BTreeMap<String, u64>> for Tally {
 pub struct Letters {
     /// Sent by agents.
     pub sent: u64,
-    /// Copies made on the way. Neither host makes any.
+    /// Copies that a fault has made.
     pub duplicated: u64,
     /// Handed to an agent.
     pub delivered: u64,
     /// Addressed to an agent that is not there, or that cannot read their type.
     pub undeliverable: u64,
-    /// Shed from a full mailbox.
+    /// Lost to a fault, shed from a full mailbox, or discarded with an agent that panicked.
     pub dropped: u64,
     /// Still on their way.
     pub in_flight: u64,
@@ -78,6 +79,7 @@ pub struct Letters {
 impl Letters {
     pub(crate) fn merge(&mut self, other: &Self) {
         self.sent += other.sent;
+        self.duplicated += other.duplicated;
         self.delivered += other.delivered;
         self.undeliverable += other.undeliverable;
         self.dropped += other.dropped;
@@ -85,33 +87,9 @@ impl Letters {
 
     pub(crate) fn publish(&self) {
         metrics::counter!("townsfolk_letters_sent_total").increment(self.sent);
+        metrics::counter!("townsfolk_letters_duplicated_total").increment(self.duplicated);
         metrics::counter!("townsfolk_letters_delivered_total").increment(self.delivered);
         metrics::counter!("townsfolk_letters_undeliverable_total").increment(self.undeliverable);
         metrics::counter!("townsfolk_letters_dropped_total").increment(self.dropped);
-    }
-}
-
-/// How long things have waited in real time, each to within 1%.
-#[derive(Clone, Debug, Default)]
-pub struct Waits(Option<Box<Histogram<u64>>>);
-
-impl Waits {
-    fn histogram(&mut self) -> &mut Histogram<u64> {
-        self.0.get_or_insert_with(|| Histogram::new(2).expect("two digits are allowed").into())
-    }
-
-    /// Counts one wait.
-    pub fn add(&mut self, wait: Duration) {
-        self.histogram().record(wait.as_micros() as u64).expect("it grows as needed");
-    }
-
-    /// Counts all of `other`'s.
-    pub fn merge(&mut self, other: &Self) {
-        other.0.iter().for_each(|other| self.histogram().add(&**other).expect("it grows as needed"));
-    }
-
-    /// The time within which this share of them ended, unless there were none.
-    pub fn quantile(&self, share: f64) -> Option<Duration> {
-        self.0.as_ref().map(|waits| Duration::from_micros(waits.value_at_quantile(share)))
     }
 }

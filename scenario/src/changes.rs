@@ -14,8 +14,8 @@ use crate::{Override, Problem, Scenario, Span, rulebook, sheets};
 const MOST_CHANGES: usize = 10_000;
 
 /// The keys that can change while a world runs. Others have done their work at its start.
-const OPEN: &str = "action deed duration exchange exchanges explain game goal goals gossip hangouts.choices hangouts.mingle \
-    hangouts.pull hearsay item line mailbox measure memory.fade memory.lasts memory.threshold network news norm \
+const OPEN: &str = "action checks deed duration exchange exchanges explain faults game goal goals gossip hangouts.choices hangouts.mingle \
+    hangouts.pull hearsay invariant item line mailbox measure memory.fade memory.lasts memory.threshold network news norm \
     parameters record relationship reputation senses space.contact_radius space.crowd spread.chance spread.lasts \
     spread.recovery spread.stifling spread.threshold status stop talk ties topics.adopt topics.adopt_chance trigger";
 /// The exceptions among those.

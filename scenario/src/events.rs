@@ -128,10 +128,10 @@ pub(crate) fn event(
         (if keys.lie { Basis::Lie } else { Basis::Whole }, deed.and_then(|deed| deed.subject.who));
     let copies = keys.per.map_or(1.0, |per| f64::from(town.roster.size()) / f64::from(per.0));
     let every = keys.every.map(|every| every.in_ticks(clock) / copies).filter(|every| every.is_finite());
-    if keys.per.is_some() && keys.every.is_none() {
-        return Err(path
-            .join("per")
-            .refuse("`per` scales `every`, which is missing", "add `every`, or remove `per`"));
+    let needs = [("per", "scales", keys.per.is_some()), ("until", "ends", keys.until.is_some())];
+    if let Some((key, does, _)) = needs.into_iter().find(|need| need.2 && keys.every.is_none()) {
+        let help = format!("add `every`, or remove `{key}`");
+        return Err(path.join(key).refuse(format_args!("`{key}` {does} `every`, which is missing"), help));
     }
     if every.is_some_and(|every| every * MOST_A_TICK < 1.0) {
         return Err(path
@@ -164,6 +164,7 @@ pub(crate) fn event(
         keeping,
         time: keys.time.unwrap_or(Span::seconds(0)).tick(clock),
         every,
+        until: keys.until.unwrap_or(Span::NEVER).tick(clock),
         tags,
         telling: keys.telling.unwrap_or(Span(Fact::TELLING)).tick(clock).0,
         reach: reach(keys, path, town)?,

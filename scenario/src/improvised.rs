@@ -28,7 +28,7 @@ impl Town {
         schema::check_keys(&keys, &KEYS).map_err(|fault| fault.problem)?;
         let is_fixed = |key: &&String| match name {
             Some(_) => !["by", "against", "about", "to", "at"].contains(&key.as_str()),
-            None => ["name", "time", "every", "per", "touch"].contains(&key.as_str()),
+            None => ["name", "time", "every", "until", "per", "touch"].contains(&key.as_str()),
         };
         if let Some(key) = keys.keys().find(is_fixed) {
             return Err(Problem::new(format_args!("`{key}` cannot be given here"))

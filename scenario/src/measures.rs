@@ -7,6 +7,7 @@ use townsfolk_agents::{Counters, Npc, Rank, Rules, counted};
 use townsfolk_runtime::{Error, NpcId, Tally, Tick, World};
 
 use crate::document::{Fault, KeyPath};
+use crate::keys::rules::{Clause, Clauses};
 use crate::keys::study::{MeasureKeys, Sample};
 use crate::kinds::NPC;
 use crate::language::{Formula, Lexicon, Scene, Site, Terms};
@@ -91,6 +92,7 @@ pub struct Measures {
     pub zones: Zones,
     own: Vec<Measure>,
     stops: Vec<(String, Formula)>,
+    invariants: Vec<(String, Formula)>,
 }
 
 /// The series at one moment.
@@ -166,12 +168,19 @@ impl Measures {
             }
         }
         let terms = terms(&names, lexicon, town);
-        let stops = file.stop.0.iter().map(|clause| {
-            let path = clause.step.iter().fold(KeyPath::of("stop"), |path, step| path.join(step));
-            Ok((clause.words.clone(), terms.condition(&clause.text).map_err(|problem| path.blame(problem))?))
-        });
+        let conditions = |key: &str, clauses: &Clauses| -> Result<Vec<_>, Fault> {
+            let compile = |clause: &Clause| {
+                let path = clause.step.iter().fold(KeyPath::of(key), |path, step| path.join(step));
+                Ok((
+                    clause.words.clone(),
+                    terms.condition(&clause.text).map_err(|problem| path.blame(problem))?,
+                ))
+            };
+            clauses.0.iter().map(compile).collect()
+        };
         Ok(Self {
-            stops: stops.collect::<Result<_, Fault>>()?,
+            stops: conditions("stop", &file.stop)?,
+            invariants: conditions("invariant", &file.invariant)?,
             ties_every: file.record.ties_every,
             zones_every: file.record.zones_every,
             zones: zones(town)?,
@@ -188,6 +197,18 @@ impl Measures {
     /// Whether a run may end early.
     pub fn can_stop(&self) -> bool {
         !self.stops.is_empty()
+    }
+
+    pub(crate) fn has_invariants(&self) -> bool {
+        !self.invariants.is_empty()
+    }
+
+    /// The first of the scenario's invariants that does not hold.
+    pub(crate) fn broken(&self, readings: &Readings) -> Option<&str> {
+        self.invariants
+            .iter()
+            .find(|invariant| invariant.1.of(readings) == 0.0)
+            .map(|invariant| &*invariant.0)
     }
 }
 

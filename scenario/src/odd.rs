@@ -238,6 +238,17 @@ impl Scenario {
             writeln!(f, "- Generated NPCs bring ties and memories from before the run: {}", code(past))
         })?;
         entries("event").take(60).try_for_each(|event| writeln!(f, "- An event: {}", code(event)))?;
+        for (words, key) in [("Faults of letters", "faults"), ("Faults of agents", "fault")] {
+            let faults = &self.town().faults;
+            let is_on = !faults.strikes.is_empty()
+                || faults.delay > 0
+                || faults.loss + faults.duplicate + faults.reorder > 0.0;
+            table
+                .get(key)
+                .filter(|_| is_on)
+                .into_iter()
+                .try_for_each(|keys| writeln!(f, "- {words}: {}", code(keys)))?;
+        }
         for change in self.changes() {
             writeln!(
                 f,

@@ -9,6 +9,7 @@ use toml::{Table, Value};
 use townsfolk_runtime::{self as runtime, Clock, Length, NpcId, Plan, Tick};
 
 use crate::document::{Document, Fault, KeyPath, typed};
+use crate::faults::{self, Storms};
 use crate::include::Layer;
 use crate::keys::file::{FORMAT, File};
 use crate::kinds::{NPC, RUMOR, SPREADER};
@@ -59,8 +60,9 @@ impl Scenario {
         if let Some(format) = written.get("format").filter(|format| format.as_integer() != Some(FORMAT)) {
             return Err(KeyPath::of("format").blame(unknown_format(format)));
         }
-        let (schema, mut whole, mut notes) = (kinds.schema(), written.clone(), Vec::new());
+        let schema = kinds.schema();
         schema::check_keys(&written, &schema)?;
+        let (storms, mut whole, mut notes) = (Storms::lower(&mut written)?, written.clone(), Vec::new());
         rows.expand(&mut whole, &schema, &mut source, &mut notes)?;
         let mut file: File = typed(whole, &KeyPath::default())?;
         let clock = clock(&file)?;
@@ -106,6 +108,7 @@ impl Scenario {
             asked: Vec::new(),
             explained,
             game: Default::default(),
+            faults: Default::default(),
         };
         for profile in town.roster.groups().map(|group| &group.profile) {
             placement::check(profile, &town).map_err(|fault| profile.locate(fault))?;
@@ -113,7 +116,8 @@ impl Scenario {
         town.society = Society::new(&town, ties.as_ref(), &mut notes)?;
         town.past = Past::new(&town)?;
         let mut lexicon = rulebook::declare(&town)?;
-        events::schedule(&mut town, &mut lexicon, &mut notes)?;
+        events::schedule(&mut town, &mut lexicon, &mut notes).map_err(|fault| storms.locate(fault))?;
+        town.faults = faults::read(&town, end, &mut notes)?;
         if town.roster.count(SPREADER) > 0 {
             town.sources = crate::kinds::sources(&town)?;
             town.name_event(NamedEvent { name: RUMOR.into(), text: "the rumor".into() })?;
@@ -180,6 +184,20 @@ impl Scenario {
         Ok(changed)
     }
 
+    /// The same scenario, with these conditions beside those of its `invariant`.
+    pub fn with_invariants(self, conditions: &[String]) -> Result<Self, Problem> {
+        let own = self.town.file.invariant.0.iter().map(|clause| (&clause.words, &clause.text));
+        let all: Table = own
+            .chain(conditions.iter().zip(conditions))
+            .map(|(words, text)| (words.clone(), text.as_str().into()))
+            .collect();
+        if conditions.is_empty() {
+            Ok(self)
+        } else {
+            self.with(&[Override::new("invariant", all).from("--invariant".into())])
+        }
+    }
+
     /// Where a run that has got to `now` should go on to: the end that it was given, or else the
     /// scenario's own.
     pub fn end_after(&self, now: Tick) -> Option<Tick> {
@@ -230,6 +248,10 @@ impl Scenario {
         plan.pave(town.junctions.clone());
         town.ground.map.iter().for_each(|map| plan.wall(map.clone()));
         plan.mailbox(town.file.mailbox.0);
+        plan.inflict(town.faults.clone());
+        if town.file.checks.enabled {
+            plan.check();
+        }
         self.kinds.install(&mut plan, town, &self.written)?;
         Ok(plan)
     }
@@ -308,6 +330,7 @@ fn clock(file: &File) -> Result<Clock, Fault> {
         ("hangouts.mingle", Some(file.hangouts.mingle)),
         ("space.time_unit", Some(file.space.time_unit)),
         ("space.interval", Some(file.space.interval)),
+        ("checks.every", file.checks.every),
         ("record.every", file.record.every),
         ("record.ties_every", file.record.ties_every),
         ("record.zones_every", file.record.zones_every),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use townsfolk_agents::rulebook::Rulebook;
 use townsfolk_agents::{Atlas, Event, Explained, Remark, Spreader, Story, TieRules, TopicKind};
-use townsfolk_runtime::{Clock, Junctions, Map, Network, NpcId, Point, Row, Space, Tick};
+use townsfolk_runtime::{Clock, Faults, Junctions, Map, Network, NpcId, Point, Row, Space, Tick};
 
 use crate::document::{Fault, KeyPath};
 use crate::ground::Ground;
@@ -56,6 +56,7 @@ pub struct Town {
     pub(crate) book: Arc<Rulebook>,
     pub(crate) natures: Natures,
     pub(crate) past: Past,
+    pub(crate) faults: Faults,
     /// Those whom the scenario has give the reasons for their choices...
     pub(crate) asked: Vec<NpcId>,
     /// ...and those with any whom a game is watching.
@@ -91,11 +92,6 @@ impl Town {
     /// Its rules.
     pub fn rulebook(&self) -> &Rulebook {
         &self.book
-    }
-
-    /// Whether any NPC gives the reasons for its choices.
-    pub fn has_explanations(&self) -> bool {
-        !self.explained.is_empty()
     }
 
     /// Has these NPCs give the reasons for their choices from now on, beside those that the scenario names.

@@ -23,7 +23,7 @@ pub(crate) struct Walker {
 }
 
 /// What a region knows of a body just beyond its edge.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Ghost {
     pub id: BodyId,
     /// Shifted by the size of the space when it lies across a seam.

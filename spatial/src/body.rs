@@ -73,7 +73,7 @@ impl Gait {
 }
 
 /// A change to a body.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Order {
     /// Take up another gait.
     Gait(Gait),
@@ -96,7 +96,7 @@ pub enum Order {
 }
 
 /// What an onlooker needs to draw a body.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pose {
     /// Where it is.
     pub at: Point,

@@ -58,7 +58,7 @@ impl Strips {
 }
 
 /// What one region sends another after moving its bodies.
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub struct Border {
     /// Bodies that now belong to the receiver, each with its previous position.
     pub(crate) migrants: Vec<(BodyId, Body, Point)>,

@@ -9,6 +9,12 @@ pub const fn mix(salt: u64, value: u64) -> u64 {
     z ^ (z >> 31)
 }
 
+/// A hash as a number from 0 up to 1.
+#[inline]
+pub const fn unit(hash: u64) -> f64 {
+    (hash >> 11) as f64 / (1u64 << 53) as f64
+}
+
 /// A permutation of the ids for each salt, so no two ids tie. It uses 32-bit steps, which vectorise.
 #[inline(always)]
 pub const fn shuffle(salt: u64, id: u32) -> u32 {
@@ -35,6 +41,10 @@ pub enum Purpose {
     Birth,
     /// The route and the lane that a body takes.
     Lane,
+    /// What a fault does to a letter.
+    Mishap,
+    /// Whom a fault strikes.
+    Strike,
 }
 
 /// The salt of one purpose at one tick.

@@ -13,7 +13,7 @@ use crate::{Body, Look, Physics, Point, Subscription, motion};
 pub(crate) const NEAR_ENOUGH: i64 = GRAINS as i64 / 2;
 
 /// What moves a body.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Mover {
     /// Its own gait.
     #[default]

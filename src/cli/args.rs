@@ -6,9 +6,12 @@ use clap::{Parser, Subcommand, ValueEnum};
 use townsfolk_runtime::{Cell, Host, Serial};
 use townsfolk_scenario::{Intervention, Override, Span};
 
+use super::breaches::{DiffArgs, SwarmArgs};
 use super::experiments::{SweepArgs, WhatIfArgs};
 use super::inquiry::{CascadesArgs, CommunitiesArgs, ReportArgs, WhyArgs};
 use super::serving::ServeArgs;
+use super::sharing::Sharing;
+use super::stress::StressArgs;
 
 /// Towns of NPCs who walk, meet and pass on the news.
 #[derive(Parser)]
@@ -27,6 +30,20 @@ pub(super) enum Command {
     Run(Run),
     /// Go on from a checkpoint
     Resume(Resume),
+    /// Hold a share of the world that process 0 of a cluster runs, with no files of its own
+    Join {
+        #[command(flatten)]
+        sharing: Sharing,
+        /// Leave it to process 0 to say what has gone wrong
+        #[arg(long)]
+        quiet: bool,
+    },
+    /// Raise the population, or any key, until real time, memory or an invariant is lost
+    Stress(StressArgs),
+    /// Run many seeds under random faults, and print the command that repeats any breach
+    Swarm(SwarmArgs),
+    /// Name the first tick and NPC at which two runs differ
+    Diff(DiffArgs),
     /// Serve a scenario in real time: a viewer, a WebSocket for games, and metrics
     Serve(ServeArgs),
     /// Serve a scenario to play in the browser, such as stolen-ring or relics
@@ -126,13 +143,14 @@ pub(super) struct Setup {
     set: Vec<Override>,
 }
 
+pub(super) fn npcs(count: u64) -> Override {
+    Override::new("npcs", i64::try_from(count).unwrap_or(i64::MAX)).from(format!("--npcs {count}"))
+}
+
 impl Setup {
     pub fn overrides(&self) -> Vec<Override> {
         let seed =
             self.seed.map(|seed| Override::new("seed", seed.to_string()).from(format!("--seed {seed}")));
-        let npcs = |npcs: u64| {
-            Override::new("npcs", i64::try_from(npcs).unwrap_or(i64::MAX)).from(format!("--npcs {npcs}"))
-        };
         self.set.iter().cloned().chain(seed).chain(self.npcs.map(npcs)).collect()
     }
 }
@@ -243,6 +261,11 @@ pub(super) struct Running {
     /// Trace both sides of one conversation on standard error, by its id in the table of conversations
     #[arg(long, value_name = "ID", value_parser = conversation)]
     pub follow: Option<String>,
+    /// Check the invariants as it runs, and fail at a breach
+    #[arg(long)]
+    pub check: bool,
+    #[command(flatten)]
+    pub sharing: Sharing,
 }
 
 pub(super) fn threads() -> clap::builder::RangedI64ValueParser<u16> {

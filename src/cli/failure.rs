@@ -9,6 +9,8 @@ use townsfolk_scenario::Problem;
 pub(super) enum Failure {
     BadInput(Problem),
     Other(String),
+    /// It has failed, and the reason is out already.
+    Said,
     /// Everything is in order, but a script must not take part of a run for the whole.
     Interrupted,
 }
@@ -28,6 +30,7 @@ impl Failure {
                 super::tell(format_args!("error: {message}"));
                 ExitCode::FAILURE
             }
+            Self::Said => ExitCode::FAILURE,
             Self::Interrupted => ExitCode::from(super::interrupt::STATUS),
         }
     }

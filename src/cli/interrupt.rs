@@ -1,4 +1,4 @@
-//! Ctrl-C and SIGTERM. The first asks the run to stop at the end of a tick; a second ends it at once.
+//! Ctrl-C, SIGTERM and a closed terminal. The first asks the run to stop at the end of a tick; a second ends it at once.
 
 use std::io;
 use std::sync::Arc;
@@ -22,8 +22,13 @@ impl Interrupt {
         let entered = runtime.enter();
         #[cfg(unix)]
         let signals = {
+            use std::io::IsTerminal;
+
             use tokio::signal::unix::{SignalKind, signal};
-            [signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]
+            // Under `nohup` neither stream is a terminal, and a hang-up must stay ignored.
+            let is_attended = io::stdout().is_terminal() || io::stderr().is_terminal();
+            let kinds = [SignalKind::interrupt(), SignalKind::terminate()].into_iter();
+            kinds.chain(is_attended.then(SignalKind::hangup)).map(signal).collect::<io::Result<Vec<_>>>()?
         };
         #[cfg(windows)]
         let signals = [tokio::signal::windows::ctrl_c()?];
@@ -42,6 +47,11 @@ impl Interrupt {
         drop(entered);
         std::thread::Builder::new().spawn(move || runtime.block_on(std::future::pending::<()>()))?;
         Ok(Self(raised))
+    }
+
+    /// What it raises.
+    pub fn flag(&self) -> Arc<AtomicBool> {
+        self.0.clone()
     }
 
     pub fn is_raised(&self) -> bool {

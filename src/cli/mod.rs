@@ -2,9 +2,11 @@
 
 mod args;
 mod authoring;
+mod breaches;
 mod destination;
 mod experiments;
 mod failure;
+mod hosts;
 mod inquiry;
 mod interrupt;
 mod launch;
@@ -12,6 +14,8 @@ mod maps;
 mod progress;
 mod serving;
 mod session;
+mod sharing;
+mod stress;
 mod watch;
 
 use std::fmt::Display;
@@ -19,6 +23,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
+use townsfolk_analysis::words::printable;
 use townsfolk_scenario::{Kinds, MapFile, Scenario};
 
 use self::args::{Args, Command};
@@ -30,6 +35,10 @@ pub fn main(kinds: Kinds) -> ExitCode {
     let done = match command {
         Command::Run(args) => launch::run(args, &kinds, json),
         Command::Resume(args) => launch::resume(args, &kinds, json),
+        Command::Join { sharing, quiet } => sharing::join(&sharing, quiet, &kinds),
+        Command::Stress(args) => stress::stress(args, &kinds, json),
+        Command::Swarm(args) => breaches::swarm(args, &kinds, json),
+        Command::Diff(args) => breaches::diff(args, &kinds, json),
         Command::Serve(args) => serving::serve(args, false, &kinds, json),
         Command::Play(args) => serving::serve(args, true, &kinds, json),
         Command::Replay { play, threads } => serving::replay(&play, threads, &kinds, json),
@@ -91,5 +100,5 @@ fn warn(scenario: &Scenario) {
 }
 
 fn warn_of(notes: &[String]) {
-    notes.iter().for_each(|note| tell(format_args!("warning: {}", note.replace(char::is_control, " "))));
+    notes.iter().for_each(|note| tell(format_args!("warning: {}", printable(note))));
 }

@@ -1,4 +1,4 @@
-//! Runs, sweeps, replays and what-ifs. The command line and the Python package are both thin over this crate.
+//! Runs, sweeps, replays, what-ifs, stress tests and swarms. The command line and the Python package are both thin over this crate.
 //!
 //! ```
 //! use townsfolk_scenario::{Intervention, Kinds, Scenario, Source};
@@ -12,23 +12,31 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod diff;
 mod machine;
 mod options;
 mod readers;
 mod replay;
 mod reports;
 mod saved;
+mod sharing;
 mod simulation;
+mod stress;
+mod swarm;
 mod sweep;
 mod timetable;
 mod what_if;
 
+pub use diff::{Contender, Diff};
 pub use machine::Pace;
 pub use options::{Options, Recording};
 pub use replay::{Choices, Replay, Step, TieHistory};
 pub use reports::{compare, write_report};
 pub use saved::Saved;
+pub use sharing::Share;
 pub use simulation::{Finished, Simulation};
+pub use stress::{Demands, Ramp};
+pub use swarm::{Finding, Findings, Swarm};
 pub use sweep::{Design, Observed, Sweep, Values};
 pub use townsfolk_analysis::Error;
 pub use what_if::WhatIf;

@@ -4,6 +4,8 @@ use townsfolk_agents::Npc;
 use townsfolk_runtime::{Agent, Host};
 use townsfolk_scenario::{Problem, Scenario};
 
+use crate::Options;
+
 /// With fewer agents than this for each, threads spend more on meeting than they save.
 const AGENTS_A_THREAD: usize = 2000;
 /// Bytes for each agent beyond its own type: its body and its share of the buffers...
@@ -40,11 +42,14 @@ pub(crate) fn threads(scenario: &Scenario, cores: usize) -> usize {
     cores.min(useful).max(1)
 }
 
-impl Pace {
-    /// The host, unless this machine has too little memory for it.
-    pub fn host(self, scenario: &Scenario) -> Result<Host, Problem> {
-        let threads = self.threads.unwrap_or_else(|| threads(scenario, cores())).clamp(1, Host::MAX_THREADS);
-        let (needs, has) = (self.needs(scenario), memory());
+impl Options {
+    /// The host, unless this machine has too little memory for its part of the world.
+    pub(crate) fn host(&self, scenario: &Scenario) -> Result<Host, Problem> {
+        let (here, processes) =
+            self.share.as_ref().map_or((1, 1), |share| (share.neighbours, share.cluster.processes()));
+        let usual = || (threads(scenario, cores() / here * processes) / processes).max(1);
+        let threads = self.pace.threads.unwrap_or_else(usual).clamp(1, Host::MAX_THREADS);
+        let (needs, has) = (self.pace.needs(scenario) / processes as u64 * here as u64, memory());
         if needs > has {
             let (npcs, [needs_gb, has_gb]) =
                 (scenario.town().roster.size(), [needs, has].map(|bytes| bytes as f64 / 1e9));
@@ -56,9 +61,11 @@ impl Pace {
                 (f64::from(npcs) * has_gb / needs_gb) as u64
             )));
         }
-        Ok(self.live.map_or(Host::Lockstep { threads }, |speed| Host::Live { threads, speed }))
+        Ok(self.pace.live.map_or(Host::Lockstep { threads }, |speed| Host::Live { threads, speed }))
     }
+}
 
+impl Pace {
     pub(crate) fn needs(self, scenario: &Scenario) -> u64 {
         let town = scenario.town();
         let minds: u64 = town
@@ -84,4 +91,15 @@ pub(crate) fn memory() -> u64 {
         if bytes == 0 { u64::MAX } else { bytes }
     });
     *BYTES
+}
+
+/// The bytes that this process holds now; 0 if the system does not say.
+pub(crate) fn resident() -> u64 {
+    let read = || {
+        let (mut system, pid) = (sysinfo::System::new().ok()?, sysinfo::get_current_pid().ok()?);
+        let only = sysinfo::ProcessRefreshKind::nothing().without_tasks().with_memory();
+        let _ = system.refresh_processes_specifics(sysinfo::ProcessesToUpdate::Some(&[pid]), false, only);
+        Some(system.process(pid)?.memory())
+    };
+    read().unwrap_or(0)
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use townsfolk_runtime::Plan;
 use townsfolk_scenario::Problem;
 
-use crate::Pace;
+use crate::{Pace, Share};
 
 /// Where and how a run is recorded.
 #[derive(Clone, Debug, Default)]
@@ -21,6 +21,8 @@ pub struct Recording {
 pub struct Options {
     /// Its host.
     pub pace: Pace,
+    /// The processes that this one leads, if it is not alone.
+    pub share: Option<Share>,
     /// Its record, if it has one.
     pub record: Option<Recording>,
     /// Whether it ends with an account for a person.
@@ -37,7 +39,7 @@ pub struct Options {
     pub bare: bool,
     /// Whether every row is left in the world for the caller, in place of being read here.
     pub unread: bool,
-    /// Asks a plan for more rows, which the caller then takes from the [world](crate::Simulation::world).
+    /// Asks more of a plan, such as rows that the caller then takes from the [world](crate::Simulation::world). It does not go with `share`.
     pub also: Option<fn(&mut Plan)>,
 }
 

@@ -4,7 +4,7 @@ use townsfolk_agents::{Conversing, Exchanged, Played, Progress, Reasoning, Remar
 use townsfolk_analysis::{Anthology, Chronicle, Comparison, Happenings, Transcript};
 use townsfolk_analysis::{doing, explanation, script, sentence};
 use townsfolk_runtime::{Plan, Row, Tick, World};
-use townsfolk_scenario::{Scenario, Town};
+use townsfolk_scenario::{Problem, Scenario, Town};
 
 use crate::Options;
 
@@ -22,6 +22,42 @@ pub(crate) struct Readers {
     spoken: Transcript,
     /// Whether the record gets every line.
     is_scripted: bool,
+}
+
+/// The rows that are kept.
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Wants {
+    logs: bool,
+    progress: bool,
+    tellings: bool,
+    reasons: bool,
+    remarks: bool,
+    /// A few of the remarks.
+    samples: bool,
+}
+
+impl Wants {
+    pub fn ask(self, plan: &mut Plan) {
+        if self.logs {
+            plan.record::<Conversing>();
+            plan.record::<Exchanged>();
+            plan.record::<Played>();
+        }
+        if self.progress {
+            plan.record::<Progress>();
+        }
+        if self.tellings {
+            plan.record::<Telling>();
+        }
+        if self.reasons {
+            plan.record::<Reasoning>();
+        }
+        if self.remarks {
+            plan.record::<Remark>();
+        } else if self.samples {
+            plan.record_if(is_overheard);
+        }
+    }
 }
 
 fn is_overheard(row: &Row<Remark>) -> bool {
@@ -43,29 +79,26 @@ impl Readers {
         }
     }
 
-    /// Makes the agents of a plan record only what someone will read.
-    pub fn ask(&self, plan: &mut Plan, options: &Options) {
-        let is_recorded = options.record.is_some();
-        if is_recorded {
-            plan.record::<Conversing>();
-            plan.record::<Exchanged>();
-            plan.record::<Played>();
+    /// A plan of `scenario` whose agents record only what someone will read.
+    pub fn plan(&self, scenario: &Scenario, options: &Options) -> Result<Plan, Problem> {
+        let (is_recorded, mut plan) = (options.record.is_some(), scenario.plan()?);
+        let wants = Wants {
+            logs: is_recorded,
+            progress: is_recorded || options.log,
+            tellings: is_recorded || options.log || options.narrate,
+            reasons: is_recorded || options.explain,
+            remarks: self.is_scripted || options.transcript || self.comparison.is_some(),
+            samples: is_recorded || options.narrate,
+        };
+        wants.ask(&mut plan);
+        match (&options.share, options.also) {
+            (Some(_), Some(_)) => {
+                return Err(Problem::new("`also` cannot reach the other processes of a cluster"));
+            }
+            (Some(share), _) => share.offer(&mut plan, scenario, wants),
+            (_, also) => also.into_iter().for_each(|also| also(&mut plan)),
         }
-        if is_recorded || options.log {
-            plan.record::<Progress>();
-        }
-        if is_recorded || options.log || options.narrate {
-            plan.record::<Telling>();
-        }
-        if is_recorded || options.explain {
-            plan.record::<Reasoning>();
-        }
-        if self.is_scripted || options.transcript || self.comparison.is_some() {
-            plan.record::<Remark>();
-        } else if is_recorded || options.narrate {
-            plan.record_if(is_overheard);
-        }
-        options.also.iter().for_each(|also| also(plan));
+        Ok(plan)
     }
 
     /// Reads what has been recorded, and gives it for the record. Conversations that are over by `now` are scripted.

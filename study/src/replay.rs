@@ -62,43 +62,45 @@ pub struct Choices {
     pub choices: VecDeque<(f64, String)>,
 }
 
+/// The scenario that repeats a recorded run, with these keys set, unless none can.
+pub(crate) fn recorded(folder: &Folder, set: &[Override], kinds: &Kinds) -> Result<Scenario, Problem> {
+    let (manifest, file) = (&folder.manifest, folder.path.join("scenario.toml"));
+    let refuse =
+        |message: &str, help: &str| Err(Problem::new(message).from(folder.path.display()).help(help));
+    if manifest.host != "lockstep" {
+        return refuse(
+            "a run on the live host does not repeat",
+            "make it again with `--explain NAME`, or in lockstep",
+        );
+    }
+    // Only the digest at the end can show that a checkpoint came from a run which repeats.
+    if !manifest.complete && (manifest.from_seconds > 0.0 || manifest.version != env!("CARGO_PKG_VERSION")) {
+        return refuse(
+            "this run has no digest to check a replay against",
+            "make it again from its scenario.toml",
+        );
+    }
+    let source = Source::file(&file)?;
+    if source.hash() != manifest.scenario_hash {
+        return refuse(
+            "its scenario.toml has been edited since the run",
+            "restore it, or run that file and ask of the new run",
+        );
+    }
+    let mut scenario = Scenario::load(source, set, kinds)?;
+    if let Some(path) = folder.changed_input(&scenario) {
+        return refuse(&format!("{path} has changed since the run"), "restore it, or make the run again");
+    }
+    scenario
+        .end_at(Span(std::time::Duration::from_secs_f64(manifest.to_seconds)).tick(scenario.town().clock));
+    Ok(scenario)
+}
+
 impl<'a> Replay<'a> {
     /// Checks that the run in `folder` can be repeated, and makes its world.
     pub fn new(folder: &'a Folder, npc: &str, kinds: &Kinds) -> Result<Self, Error> {
-        let (manifest, file) = (&folder.manifest, folder.path.join("scenario.toml"));
-        let refuse = |message: &str, help: &str| {
-            Err(Problem::new(message).from(folder.path.display()).help(help).into())
-        };
-        if manifest.host != "lockstep" {
-            return refuse(
-                "a run on the live host does not repeat",
-                "make it again with `--explain NAME`, or in lockstep",
-            );
-        }
-        // Only the digest at the end can show that a checkpoint came from a run which repeats.
-        if !manifest.complete
-            && (manifest.from_seconds > 0.0 || manifest.version != env!("CARGO_PKG_VERSION"))
-        {
-            return refuse(
-                "this run has no digest to check a replay against",
-                "make it again from its scenario.toml",
-            );
-        }
         let explain = Override::new("explain", vec![npc]).from(format!("the NPC `{npc}`"));
-        let source = Source::file(&file)?;
-        if source.hash() != manifest.scenario_hash {
-            return refuse(
-                "its scenario.toml has been edited since the run",
-                "restore it, or run that file and ask of the new run",
-            );
-        }
-        let mut scenario = Scenario::load(source, &[explain], kinds)?;
-        if let Some(path) = folder.changed_input(&scenario) {
-            return refuse(&format!("{path} has changed since the run"), "restore it, or make the run again");
-        }
-        scenario.end_at(
-            Span(std::time::Duration::from_secs_f64(manifest.to_seconds)).tick(scenario.town().clock),
-        );
+        let scenario = recorded(folder, &[explain], kinds)?;
         let also = Some(
             (|plan| {
                 plan.record::<Reasoning>();

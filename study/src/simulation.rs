@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use townsfolk_agents::Rumor;
 use townsfolk_analysis::{Portrait, Record, Series, Summary, feelings};
-use townsfolk_runtime::{Checkpoint, Host, Plan, Tick, World};
+use townsfolk_runtime::{Checkpoint, Host, Tick, World};
 use townsfolk_scenario::{Edits, Intervention, Problem, Scenario, Town};
 
 use crate::readers::Readers;
@@ -43,6 +43,7 @@ pub struct Simulation {
     stepping: Duration,
     /// How long it had stepped at the last flush.
     flushed: Duration,
+    checking: Duration,
 }
 
 impl Simulation {
@@ -63,10 +64,9 @@ impl Simulation {
         options: Options,
     ) -> Result<Self, Error> {
         options.record.iter().try_for_each(Recording::check)?;
-        let (host, from) =
-            (options.pace.host(&scenario)?, checkpoint.as_ref().map_or(Tick(0), Checkpoint::tick));
-        let (readers, mut plan) = (Readers::new(&scenario, from, &options), scenario.after(made).plan()?);
-        readers.ask(&mut plan, &options);
+        let (host, from) = (options.host(&scenario)?, checkpoint.as_ref().map_or(Tick(0), Checkpoint::tick));
+        let readers = Readers::new(&scenario, from, &options);
+        let plan = readers.plan(scenario.after(made), &options)?;
         let mut world = match checkpoint {
             Some(checkpoint) => World::resume(plan, host, checkpoint)?,
             None => World::new(plan, host)?,
@@ -78,7 +78,7 @@ impl Simulation {
             let folder = folder.map_or_else(|| Record::new_folder(Path::new("runs"), scenario.name()), Ok)?;
             record = Some(Record::begin(&folder, csv, &scenario, made, &mut world, host)?);
         }
-        let (timetable, series, stopped, flushed) = Default::default();
+        let (timetable, series, stopped, flushed, checking) = Default::default();
         let mut simulation = Self {
             scenario,
             made,
@@ -93,6 +93,7 @@ impl Simulation {
             from,
             stepping,
             flushed,
+            checking,
         };
         simulation.set_timetable();
         simulation.collect(from)?;
@@ -134,13 +135,25 @@ impl Simulation {
         self.stopped.as_deref()
     }
 
+    /// The real time that it has spent on checking the world as a whole.
+    pub fn checking(&self) -> Duration {
+        self.checking
+    }
+
+    /// Runs up to `until`, or to a stop.
+    pub fn run_until(&mut self, until: Tick) -> Result<(), Error> {
+        while !self.advance(until)? {}
+        Ok(())
+    }
+
     /// Runs toward `until` for about a tenth of a second, and tells whether it got there or has stopped.
     pub fn advance(&mut self, until: Tick) -> Result<bool, Error> {
         let (start, until) = (Instant::now(), until.min(Tick::LAST));
         let is_over = |simulation: &Self| simulation.now() >= until || simulation.stopped.is_some();
         while let Some(budget) = SLICE.checked_sub(start.elapsed()).filter(|_| !is_over(self)) {
             let change = self.scenario.changes().get(self.made).map_or(Tick::NEVER, |change| change.after);
-            self.world.run_for(self.timetable.next(self.now()).min(change).min(until), budget)?;
+            let ran = self.world.run_for(self.timetable.next(self.now()).min(change).min(until), budget);
+            ran.map_err(|error| self.named(error))?;
             self.collect(self.now())?;
             self.look(false)?;
             self.make_changes()?;
@@ -158,8 +171,17 @@ impl Simulation {
 
     /// Runs to the scenario's end, or to a stop.
     pub fn run_to_end(&mut self) -> Result<(), Error> {
-        while !self.advance(self.scenario.end())? {}
-        Ok(())
+        self.run_until(self.scenario.end())
+    }
+
+    /// Adds an agent's name to its panic.
+    fn named(&self, mut error: townsfolk_runtime::Error) -> townsfolk_runtime::Error {
+        if let townsfolk_runtime::Error::Panic(panic) = &mut error
+            && self.town().roster.has(panic.agent)
+        {
+            panic.message += &format!(" (it is {})", self.town().roster.name(panic.agent));
+        }
+        error
     }
 
     fn set_timetable(&mut self) {
@@ -179,6 +201,11 @@ impl Simulation {
     /// Takes each look that is due.
     fn look(&mut self, is_an_end: bool) -> Result<(), Error> {
         let (now, town) = (self.now(), self.town().clone());
+        if self.timetable.checks.strikes(now, is_an_end) {
+            let start = Instant::now();
+            town.check(&mut self.world)?;
+            self.checking += start.elapsed();
+        }
         if self.timetable.series.strikes(now, is_an_end) {
             let readings = town.read(&mut self.world)?;
             self.record.as_mut().map_or(Ok(()), |record| record.add_readings(&readings))?;
@@ -216,13 +243,7 @@ impl Simulation {
 
     fn replan(&mut self, scenario: &Scenario) -> Result<(), Error> {
         scenario.town().remember(self.town());
-        Ok(self.world.replan(self.plan(scenario)?, self.host)?)
-    }
-
-    fn plan(&self, scenario: &Scenario) -> Result<Plan, Problem> {
-        let mut plan = scenario.plan()?;
-        self.readers.ask(&mut plan, &self.options);
-        Ok(plan)
+        Ok(self.world.replan(self.readers.plan(scenario, &self.options)?, self.host)?)
     }
 
     fn make_changes(&mut self) -> Result<(), Error> {
@@ -280,7 +301,7 @@ impl Simulation {
         }
         let made = edited.changes().partition_point(|change| change.after <= self.now());
         let (old, new) = (self.town().clone(), edited.after(made));
-        let (host, plan) = (self.options.pace.host(new)?, self.plan(new)?);
+        let (host, plan) = (self.options.host(new)?, self.readers.plan(new, &self.options)?);
         let (world, edits) = new.town().succeed(&old, &mut self.world, plan, host)?;
         (self.scenario, self.made, self.world, self.host) = (edited, made, world, host);
         self.set_timetable();

@@ -44,6 +44,7 @@ pub(crate) struct Timetable {
     pub series: Beat,
     pub ties: Beat,
     pub zones: Beat,
+    pub checks: Beat,
 }
 
 impl Timetable {
@@ -64,9 +65,10 @@ impl Timetable {
             .map_or(minute.saturating_mul(ticks.div_ceil(minute).div_ceil(ZONE_PERIODS).max(1)), of);
         let has_zones = is_recorded && !town.events.is_empty() && measures.zones_every != Some(Span::NEVER);
         self.zones.every = has_zones.then_some(period);
+        self.checks.every = town.checking(ticks);
     }
 
     pub fn next(&self, now: Tick) -> Tick {
-        self.series.next(now).min(self.ties.next(now)).min(self.zones.next(now))
+        self.series.next(now).min(self.ties.next(now)).min(self.zones.next(now)).min(self.checks.next(now))
     }
 }

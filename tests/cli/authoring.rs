@@ -38,6 +38,7 @@ fn the_manual_has_every_key() {
         include_str!("../../docs/experiments.md"),
         include_str!("../../docs/baselines.md"),
         include_str!("../../docs/games.md"),
+        include_str!("../../docs/faults.md"),
     ]
     .concat();
     for (name, schema) in schema["properties"].as_object().unwrap() {

@@ -2,7 +2,9 @@
 
 mod authoring;
 mod bad_input;
+mod breaches;
 mod changes;
+mod cluster;
 mod inquiry;
 mod maps;
 mod own_kind;
@@ -15,5 +17,6 @@ mod server;
 mod shell;
 #[cfg(unix)]
 mod signals;
+mod stress;
 mod study;
 mod sweeps;

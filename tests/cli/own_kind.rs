@@ -41,6 +41,20 @@ fn the_crier_is_heard_by_npcs_on_both_hosts_and_resumes() {
     assert_eq!(shell.json("resume save --for 90s --no-record")["digest"], unbroken["digest"]);
     assert!(shell.run("check crier.toml --set population.1.vioce=3").2.contains("did you mean `voice`?"));
 
+    let faulty = "crier.toml --for 70s --set faults.loss=0.1 --set fault.crash={who='crier',time='55s'}";
+    let digests = [1, 3].map(|processes| {
+        shell.json(&format!("run {faulty} --no-record --check --processes {processes}"))["digest"].clone()
+    });
+    assert!(
+        digests[0] == digests[1]
+            && digests[0] != shell.json("run crier.toml --for 70s --no-record")["digest"]
+    );
+    assert_eq!(
+        shell.json(&format!("stress {faulty} --vary npcs=100..200 --speed 0.001 --no-record"))["held"]["npcs"],
+        200
+    );
+    assert_eq!(shell.json("swarm crier.toml --seeds 3 --for 20s")["runs"], 3);
+
     let mut shell = shell;
     shell.program = Shell::new().program;
     let (status, _, stderr) = shell.run("resume save --for 1m");

@@ -1,16 +1,11 @@
 use std::io::{BufRead, BufReader, Read};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use serde_json::Value;
 
 use crate::shell::Shell;
 
-/// Starts a run of a simulated year, and signals it once its log shows that it is under way.
-fn stop(shell: &Shell, flags: &str, signal: &str) -> Value {
-    let mut command = shell.command(&format!("run --npcs 100 --for 1y --log --json {flags}"));
-    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    let (mut log, mut text) = (BufReader::new(child.stderr.take().unwrap()), String::new());
-    log.read_line(&mut text).unwrap();
+pub fn send(child: &Child, signal: &str) {
     assert!(
         Command::new("sh")
             .args(["-c", &format!("kill -{signal} {}", child.id())])
@@ -18,6 +13,15 @@ fn stop(shell: &Shell, flags: &str, signal: &str) -> Value {
             .unwrap()
             .success()
     );
+}
+
+/// Starts a run of a simulated year, and signals it once its log shows that it is under way.
+fn stop(shell: &Shell, flags: &str, signal: &str) -> Value {
+    let mut command = shell.command(&format!("run --npcs 100 --for 1y --log --json {flags}"));
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let (mut log, mut text) = (BufReader::new(child.stderr.take().unwrap()), String::new());
+    log.read_line(&mut text).unwrap();
+    send(&child, signal);
     log.read_to_string(&mut text).unwrap();
     let output = child.wait_with_output().unwrap();
     assert!(output.status.code() == Some(130) && text.contains("To go on: resume"), "{text}");

@@ -3,9 +3,8 @@
 use serde::{Deserialize, Serialize};
 use townsfolk_runtime::{Gait, Order, Point, Serial};
 
-use super::conversation::Ending;
 use super::{Cx, Npc, Wait};
-use crate::{Fact, Scene, counted};
+use crate::{Ending, Fact, Scene, counted};
 
 /// How near the witness comes to the guardian.
 const AT_HAND: f64 = 0.5;

@@ -8,7 +8,7 @@ use tracing::span::EnteredSpan;
 
 use super::{Cx, Npc, Wait};
 use crate::rulebook::Cue;
-use crate::{Act, Content, Conversing, Letter, Matter, Move, Reason, Reception, Say, Side, Talk, counted};
+use crate::{Act, Content, Conversing, Ending, Letter, Matter, Move, Reason, Reception, Say, Side, Talk};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Stage {
@@ -86,14 +86,6 @@ impl Conversation {
     pub fn is_own(&self) -> bool {
         self.id.creator != self.partner
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Ending {
-    Completed,
-    Declined(Reason),
-    TimedOut,
-    Interrupted,
 }
 
 /// A conversation is stored and resumed, so it cannot hold a span open. Each of its steps, on both
@@ -336,18 +328,11 @@ impl Npc {
             self.carry_on(cx);
         }
         if conversation.is_own() {
-            let counter = match ending {
-                Ending::Completed => counted::COMPLETED,
-                Ending::Declined(_) => counted::DECLINED,
-                Ending::TimedOut => counted::TIMED_OUT,
-                Ending::Interrupted => counted::INTERRUPTED,
-            };
-            cx.count(counter);
+            cx.count(ending.counter());
             cx.record(Conversing {
                 id: conversation.id,
                 partner: conversation.partner,
-                ending: counter.get("conversations.".len()..),
-                reason: if let Ending::Declined(reason) = ending { Some(reason) } else { None },
+                ending: Some(ending),
                 turns: conversation.turn,
                 guests: conversation.guests.len() as u8,
             });

@@ -15,12 +15,18 @@ fn count(goods: &Goods, account: usize, cx: &mut Cx<'_>) {
 impl Npc {
     /// Whether it has sent a parcel of which it has no receipt yet.
     pub fn has_parcels(&self) -> bool {
-        self.psyche().and_then(|psyche| psyche.mailbag.as_ref()).is_some_and(|bag| bag.is_sending())
+        self.psyche()
+            .and_then(|psyche| psyche.mailbag.as_ref())
+            .is_some_and(|bag| bag.parcels().next().is_some())
     }
 
     /// Whether it has few enough parcels in hand to agree to anything more.
     pub(super) fn can_deal(&self) -> bool {
         self.psyche().is_some_and(|psyche| psyche.mailbag.as_ref().is_none_or(|bag| !bag.is_full()))
+    }
+
+    pub(super) fn take_stock(&self, cx: &mut Cx<'_>) {
+        self.psyche().into_iter().for_each(|psyche| count(&psyche.belongings().collect(), Item::BEGAN, cx));
     }
 
     pub(super) fn use_up(&mut self, goods: &Goods, cx: &mut Cx<'_>) {
@@ -107,6 +113,7 @@ impl Npc {
                 .into_iter()
                 .for_each(|pact| bag.add(cx.serial(), other, Terms::End(bond, pact), cx.now()));
         }
+        count(&bag.escrow().collect(), Item::ABANDONED, cx);
         bag.last_copies(cx.now()).for_each(|(to, post)| cx.send(to, Letter::Post(post.into())));
         self.use_up(&goods, cx);
     }

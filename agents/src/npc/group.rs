@@ -4,9 +4,9 @@
 
 use townsfolk_runtime::{NpcId, Serial};
 
-use super::conversation::{Conversation, Ending, Stage, say};
+use super::conversation::{Conversation, Stage, say};
 use super::{Cx, Npc};
-use crate::{Act, Bid, Content, Reply, Say, TalkRules, counted};
+use crate::{Act, Bid, Content, Ending, Reply, Say, TalkRules, counted};
 
 impl Conversation {
     /// The ticks of the turn under way, if this side opened the conversation and the turn is public.

@@ -5,11 +5,10 @@ use smallvec::smallvec;
 use townsfolk_runtime::{Gait, Order, Serial};
 
 use super::consulting::Consulting;
-use super::conversation::Ending;
 use super::playing::Address;
 use super::{Cx, Npc, Wait};
 use crate::rulebook::{Adjust, Change};
-use crate::{Bidding, Matters, Occasion, PlaceId, Reception};
+use crate::{Bidding, Ending, Matters, Occasion, PlaceId, Reception};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Helm {

@@ -15,6 +15,7 @@ mod hand;
 mod hearsay;
 mod helm;
 mod inheritance;
+mod invariants;
 mod learning;
 mod moves;
 mod negotiation;
@@ -27,15 +28,16 @@ mod turn;
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
-use townsfolk_runtime::{Agent, Context, Gait, Input, NpcId, Point, Serial, Tally, Tick, prefetch};
+use townsfolk_runtime::{Agent, Audit, Context, Gait, Input, NpcId, Point, Serial, Tally, Tick, prefetch};
 
 use self::alarm::Errand;
 use self::attention::Shown;
 use self::conduct::Agenda;
 pub use self::conduct::Condition;
-use self::conversation::{Conversation, Ending};
+use self::conversation::Conversation;
 use self::helm::Helm;
 pub use self::helm::Steering;
+pub use self::invariants::Commitments;
 use self::learning::news_of;
 use self::moves::Business;
 use self::outing::Outing;
@@ -43,8 +45,8 @@ use crate::rulebook::Scope;
 use crate::senses::Vantage;
 use crate::willingness::Willingness;
 use crate::{
-    Belief, Interests, Letter, Memory, Nature, Occasion, PlaceId, Psyche, Reasoning, Rules, Stance, Subject,
-    Ties,
+    Belief, Ending, Interests, Letter, Memory, Nature, Occasion, PlaceId, Psyche, Reasoning, Rules, Stance,
+    Subject, Ties,
 };
 
 type Cx<'a> = Context<'a, Npc>;
@@ -255,6 +257,7 @@ impl Npc {
         self.plan_outing(cx);
         self.note_start(cx);
         if is_new {
+            self.take_stock(cx);
             self.open_book(cx);
         }
         self.set_triggers(cx);
@@ -373,6 +376,10 @@ impl Agent for Npc {
 
     fn census(&self, rules: &Rules, now: Tick, tally: &mut Tally) {
         self.count_state(rules, now, tally);
+    }
+
+    fn check(&self, audit: &Audit<'_, Self>) -> Result<(), String> {
+        self.check_invariants(audit)
     }
 
     #[inline]

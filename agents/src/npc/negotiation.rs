@@ -4,9 +4,11 @@ use rand::seq::IndexedRandom;
 use townsfolk_runtime::{Contact, NpcId, Serial};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::conversation::{Conversation, Ending, Stage, say, span};
+use super::conversation::{Conversation, Stage, say, span};
 use super::{Cx, Npc};
-use crate::{Act, Answer, Belief, Bid, Conversing, Hand, Occasion, Picks, Reason, Say, counted, looks};
+use crate::{
+    Act, Answer, Belief, Bid, Conversing, Ending, Hand, Occasion, Picks, Reason, Say, counted, looks,
+};
 
 /// Of two crossed proposals, the one with the higher rank goes ahead. Ids would favour the same side.
 fn precedence(id: Serial, is_urgent: bool) -> (bool, u64, Serial) {
@@ -39,7 +41,7 @@ impl Npc {
         let id = cx.serial();
         let _span = span(id, cx);
         cx.count(counted::PROPOSED);
-        cx.record(Conversing { id, partner: other.id, ending: None, reason: None, turns: 0, guests: 0 });
+        cx.record(Conversing { id, partner: other.id, ending: None, turns: 0, guests: 0 });
         self.conversation = Some(Conversation::new(
             id,
             other.id,

@@ -6,11 +6,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use townsfolk_runtime::{Area, Contact, Filter, Gait, NpcId, Order, Serial};
 
-use super::conversation::{Ending, Stage};
+use super::conversation::Stage;
 use super::turn::Candidate;
 use super::{Cx, Npc, Wait, news_of};
 use crate::{
-    Addressed, Basis, Belief, Bid, Dealing, Fact, Hand, Intent, Manner, Move, Occasion, Origin, Reason,
+    Addressed, Basis, Belief, Bid, Dealing, Ending, Fact, Hand, Intent, Manner, Move, Occasion, Origin,
+    Reason,
 };
 use crate::{Reception, Say, Side, Story, Tale, counted, looks};
 

@@ -4,11 +4,13 @@ use serde::{Deserialize, Serialize};
 use townsfolk_runtime::Tick;
 
 use super::consulting::Options;
-use super::conversation::{Conversation, Ending};
+use super::conversation::Conversation;
 use super::{Cx, Npc};
 use crate::reasoning::phrase;
 use crate::topics::roulette;
-use crate::{Alternative, Answer, Matter, Move, Reason, Reasoning, Say, Side, Story, Subject, Weighed, Word};
+use crate::{
+    Alternative, Answer, Ending, Matter, Move, Reason, Reasoning, Say, Side, Story, Subject, Weighed, Word,
+};
 
 /// A move that both sides accept.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

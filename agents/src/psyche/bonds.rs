@@ -153,6 +153,12 @@ impl Psyche {
         meters
     }
 
+    pub(crate) fn is_within_bounds(&self, book: &Rulebook) -> bool {
+        self.feelings.is_within_bounds(book.sizes.feelings, book)
+            && self.tie_beliefs.is_within_bounds(book.sizes.tie_beliefs, book)
+            && self.reputations.is_within_bounds(2 * book.sizes.reputations, book)
+    }
+
     /// All of whom it holds anything, some more than once.
     pub(crate) fn people(&self) -> impl Iterator<Item = NpcId> {
         let reputed = self.reputations.keys().filter_map(|Standing(of, _)| match of {

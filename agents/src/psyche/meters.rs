@@ -43,6 +43,13 @@ impl<K: Key> Meters<K> {
         self.values.iter().map(|entry| entry.0)
     }
 
+    /// Whether it has at most `size` values, each within its range.
+    pub fn is_within_bounds(&self, size: usize, book: &Rulebook) -> bool {
+        let is_in_range =
+            |&(key, value): &(K, f32)| (key.gauge(book).low..=key.gauge(book).high).contains(&value);
+        self.values.len() <= size && self.values.iter().all(is_in_range)
+    }
+
     /// Each value whose key passes `is_wanted`, as it stands at `now`.
     #[inline]
     pub fn each(

@@ -105,18 +105,20 @@ pub struct Item {
     /// The slots in a frame of the NPC's taste for each of its cultural tags.
     pub tastes: Vec<u16>,
     /// The names of its counters, in the order of [`Item::ACCOUNTS`].
-    pub counters: [String; 5],
+    pub counters: [String; 7],
 }
 
 impl Item {
-    /// What is counted of each item. All that NPCs began with or `made` is `held`, has been `used`, or
-    /// has been `sent` and not yet `received`.
-    pub const ACCOUNTS: [&str; 5] = ["held", "made", "used", "sent", "received"];
+    /// What is counted of each item. All that NPCs `began` with or `made` is `held`, has been `used`, or
+    /// has been `sent` and not yet `received`. What was `abandoned` had no receipt when its sender died or left.
+    pub const ACCOUNTS: [&str; 7] = ["held", "made", "used", "sent", "received", "began", "abandoned"];
     pub(crate) const HELD: usize = 0;
     pub(crate) const MADE: usize = 1;
     pub(crate) const USED: usize = 2;
     pub(crate) const SENT: usize = 3;
     pub(crate) const RECEIVED: usize = 4;
+    pub(crate) const BEGAN: usize = 5;
+    pub(crate) const ABANDONED: usize = 6;
 
     /// An item with its counters.
     pub fn new(name: &str, tastes: Vec<u16>) -> Self {

@@ -144,6 +144,7 @@ impl Talks {
 fn write_talk(talk: &Conversing, times: [Option<Tick>; 2], table: &mut Table, cast: &Cast) {
     let [began, ended] = times.map(|tick| tick.map(|tick| cast.town.seconds(tick)));
     row!(table, Shown(talk.id), cast.name(talk.id.creator), cast.name(talk.partner), began, ended);
-    row!(table, talk.ending.unwrap_or("open"), talk.reason.map(|reason| reason.name()));
+    let (ending, reason) = talk.ending.map_or(("open", None), |ending| ending.names());
+    row!(table, ending, reason);
     row!(table, ended.map(|_| talk.turns), ended.map(|_| talk.guests));
 }

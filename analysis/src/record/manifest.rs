@@ -23,6 +23,8 @@ pub struct Manifest {
     pub seed: u64,
     /// `lockstep` or `live`.
     pub host: String,
+    /// The length of a tick.
+    pub tick_seconds: f64,
     /// The simulated time at which the record begins: 0, or that of the checkpoint which was resumed.
     pub from_seconds: f64,
     /// The simulated time up to which every table is written.

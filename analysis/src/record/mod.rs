@@ -112,6 +112,7 @@ impl Record {
             scenario: scenario.name().into(),
             seed: town.seed(),
             host: host.name().into(),
+            tick_seconds: town.clock.tick_seconds(),
             from_seconds: town.seconds(world.now()),
             inputs: scenario.inputs(),
             compare: town.compared_by().map(|name| people::heading(name, town)),

@@ -6,6 +6,7 @@ mod futures;
 mod news;
 mod page;
 mod society;
+mod strain;
 mod sweep;
 
 use maud::{Markup, html};
@@ -14,6 +15,7 @@ use townsfolk_scenario::Problem;
 use self::chart::{Chart, Line, Style};
 pub use self::futures::{Contrast, Difference};
 use self::page::{card, figures, hue, page, section};
+pub use self::strain::of_strain;
 pub use self::sweep::of_sweep;
 use crate::folder::read_json;
 use crate::record::ground::Ground;

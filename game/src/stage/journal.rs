@@ -83,8 +83,14 @@ pub struct Replayed {
 
 /// Plays a log again, on so many threads, and fails if it comes to any digest but the one that was logged.
 pub fn replay(folder: &Path, kinds: &Kinds, threads: Option<usize>) -> Result<Replayed, Error> {
-    let (path, options) =
-        (folder.join(INPUTS), Options { pace: Pace { threads, live: None }, ..Options::default() });
+    let (path, options) = (
+        folder.join(INPUTS),
+        Options {
+            pace: Pace { threads, live: None },
+            also: Some(townsfolk_runtime::Plan::outlive_panics),
+            ..Options::default()
+        },
+    );
     let unreadable = |path: &Path, error: std::io::Error| {
         Problem::new(format_args!("cannot read {}: {error}", path.display()))
             .help("name a folder under `plays` in a server's folder")

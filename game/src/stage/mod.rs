@@ -10,7 +10,7 @@ mod speech;
 use std::path::Path;
 use std::sync::Arc;
 
-use townsfolk_runtime::{Digest, Tick, World};
+use townsfolk_runtime::{Digest, Plan, Tick, World};
 use townsfolk_scenario::{Edits, Kinds, Scenario, Town};
 use townsfolk_study::{Options, Saved, Simulation};
 
@@ -20,6 +20,7 @@ pub use self::journal::{Replayed, replay};
 pub(crate) use self::lookup::{Wanted, check_text};
 pub(crate) use self::minds::regard;
 use crate::Error;
+use crate::feeds::Rows;
 
 pub(crate) struct Stage {
     pub simulation: Simulation,
@@ -28,6 +29,12 @@ pub(crate) struct Stage {
     kinds: Kinds,
     options: Options,
     journal: Option<Journal>,
+}
+
+/// What a game asks of each plan. One agent's panic must not end the world for every player.
+pub(crate) fn prepare(plan: &mut Plan) {
+    Rows::ask(plan);
+    plan.outlive_panics();
 }
 
 /// A world of `content`, from its beginning or from a save.

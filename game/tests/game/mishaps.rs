@@ -4,6 +4,9 @@ use serde_json::json;
 use townsfolk_game::Setup;
 use townsfolk_game::protocol::Role;
 
+use townsfolk_runtime::{Agent, Context, Input, Tick};
+use townsfolk_scenario::{Birth, Kind, Kinds, NoKeys, Problem, Town};
+
 use crate::table::{ROOM, Seat, Table};
 
 fn phil() -> (Table, Seat) {
@@ -97,4 +100,55 @@ fn a_question_that_is_open_in_a_save_is_put_again() {
     table.ok(json!({ "type": "answer", "question": asked["question"], "choice": 0 }));
     let decided = table.until(&own, "decided");
     assert_eq!((&decided["question"], &decided["answered"]), (&asked["question"], &json!(true)));
+}
+
+#[derive(serde::Serialize, serde::Deserialize)]
+struct Squib;
+
+impl Agent for Squib {
+    const KIND: &'static str = "squib";
+    type Letter = ();
+    type Timer = ();
+    type Rules = ();
+
+    fn handle(&mut self, input: Input<'_, Self>, cx: &mut Context<'_, Self>) {
+        assert!(matches!(input, Input::Start), "bang");
+        cx.wake_at((), Tick(5));
+    }
+}
+
+impl Kind for Squib {
+    type Keys = NoKeys;
+    type Settings = NoKeys;
+
+    fn rules(_: NoKeys, _: &Town) -> Result<(), Problem> {
+        Ok(())
+    }
+
+    fn create(_: &NoKeys, _: &(), _: &mut Birth<'_>) -> Self {
+        Self
+    }
+}
+
+#[test]
+fn an_agent_that_panics_is_set_aside_and_the_world_goes_on() {
+    for live in [false, true] {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("squib.toml");
+        std::fs::write(&path, "npc = [{ name = 'Ann' }, { name = 'Guy', kind = 'squib' }]").unwrap();
+        let mut table =
+            Table::open(Setup { kinds: Kinds::default().with::<Squib>(), live, ..Setup::new(path) });
+        let player = table.sit(Role::Player, None);
+        table.run(2);
+        let errors = table.own.take("error");
+        let said = errors[0]["message"].as_str().unwrap();
+        assert!(said.contains("at tick 5 while handling a timer: bang; Guy is set aside"), "{said}");
+        assert!(
+            errors.len() == 1
+                && player.take("error").is_empty()
+                && table.game.is_running()
+                && table.game.tick() == 20
+        );
+        table.ok(json!({ "type": "save" }));
+    }
 }

@@ -19,11 +19,11 @@ use crate::plan::Blueprint;
 use crate::{NpcId, Tally, Tick};
 
 /// What one broker sends to another after moving its bodies.
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Frontier {
     border: Border,
     /// Signals and surveys that reach into the receiver's region.
-    calls: Vec<Call>,
+    pub calls: Vec<Call>,
     /// The bodies that the sender's are following.
     leaders: Vec<BodyId>,
 }

@@ -1,6 +1,7 @@
 //! The broker of a live world, as an actix actor. It also keeps the alarms and numbers new agents.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use actix::{Actor, Addr, AsyncContext, Handler, Message};
 
@@ -10,11 +11,11 @@ use super::player::Cue;
 use crate::broker::{Broker, Frontier};
 use crate::host::Numbering;
 use crate::layout::Layout;
-use crate::outbox::{Change, Spawn};
+use crate::outbox::{Change, Harvest, Spawn};
 use crate::percepts::Dispatch;
 use crate::piece::{Part, Piece, decode};
 use crate::wheel::Wheel;
-use crate::{Error, NpcId, Tally, Tick};
+use crate::{Error, NpcId, Tick, Work};
 
 pub(crate) struct BrokerActor {
     hall: Arc<Hall>,
@@ -115,8 +116,9 @@ impl BrokerActor {
     pub(super) fn found(&mut self, address: &Addr<Self>) -> Result<(), Error> {
         let hall = self.hall.clone();
         for (troupe, kind) in hall.troupes.iter().zip(&hall.blueprint.kinds) {
-            for index in 0..kind.founders() {
-                let (id, body) = troupe.clone().found(index, (&hall, address));
+            for (id, body) in
+                (0..kind.founders()).filter_map(|index| troupe.clone().found(index, (&hall, address)))
+            {
                 self.welcome(id, body);
             }
         }
@@ -143,7 +145,7 @@ impl BrokerActor {
                     self.wheel.add(alarm.map(|tick| (tick, id)));
                 }
                 Part::Body => self.apply(id, Change::Enter(decode("a body", &piece.bytes)?)),
-                Part::Letter => troupe.restore_letter(piece)?,
+                Part::Letter | Part::Delayed => troupe.restore_letter(piece)?,
                 Part::Call => self.broker.restore_call(piece)?,
             }
         }
@@ -153,24 +155,29 @@ impl BrokerActor {
     /// Runs the first tick from `next` to `furthest` that has work, or else `furthest`, and returns it.
     pub(super) fn step(&mut self, next: Tick, furthest: Tick) -> Result<Tick, Error> {
         let hall = self.hall.clone();
-        let due = if hall.is_paused() { next } else { self.due.min(self.wheel.next_due()) };
+        let due = hall
+            .troupes
+            .iter()
+            .map(|troupe| troupe.next_due())
+            .fold(self.due.min(self.wheel.next_due()), Tick::min);
+        let due = if hall.is_paused() { next } else { due };
         let now = due.clamp(next, furthest);
         hall.set_now(now);
         hall.backlog.turn();
         let ticket = hall.backlog.older();
         self.start_newcomers();
-        if hall.unpause() {
-            hall.troupes.iter().for_each(|troupe| troupe.release(&hall));
-        }
+        hall.unpause();
+        hall.troupes.iter().for_each(|troupe| troupe.release(&hall));
         while let Some(due) = self.wheel.pop(now) {
             due.into_iter().for_each(|id| self.cue(&ticket, id, Cue::Ring));
         }
 
         let (mut frontier, mut dispatch) = ([Frontier::default()], [Dispatch::new(hall.troupes.len())]);
+        let (mut mark, mut own) = (hall.blueprint.setting.is_gauged.then(Instant::now), Harvest::default());
         self.broker.walk(now, &mut frontier, &mut dispatch);
-        let mut tally = Tally::default();
-        self.broker.sense(now, &mut frontier, &mut dispatch, &mut tally);
-        hall.outbox(0).harvest.tally.merge(&tally);
+        own.vitals.lap(&mut mark, Work::Moving);
+        self.broker.sense(now, &mut frontier, &mut dispatch, &mut own.tally);
+        own.vitals.lap(&mut mark, Work::Sensing);
         self.broker.pursue(&mut dispatch);
         self.due = self.broker.next_due(now);
         let [Dispatch { percepts, .. }] = dispatch;
@@ -182,6 +189,10 @@ impl BrokerActor {
                 start += count as usize;
             }
         }
+        own.vitals.lap(&mut mark, Work::Posting);
+        let harvest = &mut hall.outbox(0).harvest;
+        harvest.tally.merge(&own.tally);
+        harvest.vitals.merge(&own.vitals);
         Ok(now)
     }
 }

@@ -79,9 +79,8 @@ impl Hall {
         self.paused.store(true, SeqCst);
     }
 
-    /// Ends a pause, and tells whether there was one.
-    pub fn unpause(&self) -> bool {
-        self.paused.swap(false, SeqCst)
+    pub fn unpause(&self) {
+        self.paused.store(false, SeqCst);
     }
 
     pub fn ensure_sound(&self) -> Result<(), Error> {

@@ -150,6 +150,9 @@ async fn keep_time(
         next = broker.send(step).await.map_err(|_| died())??.after(1);
         hall.backlog.older_drained().await;
         hall.ensure_sound()?;
+        if hall.blueprint.setting.is_gauged {
+            hall.outbox(0).harvest.vitals.ticks.add(now.elapsed());
+        }
         if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             break;
         }

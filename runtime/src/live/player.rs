@@ -18,7 +18,7 @@ use crate::intrusion::Intrusion;
 use crate::mind::{Desk, Fate, Mind};
 use crate::outbox::Envelope;
 use crate::percepts::Notice;
-use crate::{Agent, Contact, Input, NpcId};
+use crate::{Agent, Contact, Input, NpcId, Work};
 
 /// What the broker hands to an agent of any kind.
 pub(crate) enum Cue {
@@ -93,9 +93,8 @@ impl<A: Agent> Player<A> {
                 self.hall.outbox(self.thread).harvest.letters.undeliverable += 1
             }
             Mail::Letter(Envelope { id: serial, letter, .. }, sent) => self.wake(ticket, |mind, desk| {
-                desk.outbox.harvest.waits.add(sent.elapsed());
-                desk.outbox.harvest.letters.delivered += 1;
-                mind.wake(id, Input::Letter { from: serial.creator, letter }, desk)
+                desk.outbox.harvest.vitals.letters.add(sent.elapsed());
+                mind.deliver(id, serial.creator, letter, desk)
             }),
             Mail::Cue(cue) => self.wake(ticket, |mind, desk| match &cue {
                 Cue::Start => mind.start(id, desk),
@@ -114,6 +113,7 @@ impl<A: Agent> Player<A> {
         let (hall, troupe) = (&self.hall, &self.troupe);
         let (outbox, mut letters, mut alarms) = (&mut *hall.outbox(self.thread), Vec::new(), Vec::new());
         let (now, setting, rules) = (hall.now(), &hall.blueprint.setting, &troupe.kind.rules);
+        let mut mark = setting.is_gauged.then(Instant::now);
         if wake(mind, &mut Desk { now, setting, rules, letters: &mut letters, outbox, alarms: &mut alarms })
             == Fate::Gone
         {
@@ -121,15 +121,20 @@ impl<A: Agent> Player<A> {
             troupe.strike(self.thread, self.id);
         }
 
+        outbox.harvest.vitals.lap(&mut mark, Work::Minds(A::KIND));
+
         if !(alarms.is_empty() && outbox.changes.is_empty() && outbox.spawns.is_empty()) {
             let (changes, spawns) = (std::mem::take(&mut outbox.changes), std::mem::take(&mut outbox.spawns));
             self.broker.do_send(Wishes { alarms, changes, spawns, broken: false });
         }
-        letters.into_iter().for_each(|envelope| troupe.post(hall, ticket, envelope));
+        let counts = &mut outbox.harvest.letters;
+        letters.into_iter().for_each(|envelope| troupe.post(hall, ticket, envelope, counts));
         for envelope in outbox.foreign.drain(..) {
             let troupe = hall.troupes.get(envelope.to.kind().index());
-            let is_read = troupe.is_some_and(|troupe| troupe.clone().post_foreign(hall, ticket, envelope));
-            outbox.harvest.letters.undeliverable += u64::from(!is_read);
+            let is_read =
+                troupe.is_some_and(|troupe| troupe.clone().post_foreign(hall, ticket, envelope, counts));
+            counts.undeliverable += u64::from(!is_read);
         }
+        outbox.harvest.vitals.lap(&mut mark, Work::Posting);
     }
 }

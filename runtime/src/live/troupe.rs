@@ -15,6 +15,7 @@ use super::broker::BrokerActor;
 use super::hall::{Hall, lock};
 use super::player::{Cue, Delivery, Mail, Player};
 use crate::agent::read;
+use crate::faults::Transit;
 use crate::host::{Census, Inspection, Whom};
 use crate::kind::Kind;
 use crate::mind::Mind;
@@ -22,11 +23,15 @@ use crate::outbox::{Envelope, Foreign};
 use crate::piece::{Part, Piece, Sieve, decode};
 use crate::{Agent, Error, Letters, NpcId, Tick};
 
+/// A sack of fewer letters than this is never searched.
+const SACK: usize = 1 << 16;
+
 /// What a new actor is given to reach the rest of its world.
 pub(crate) type Wiring<'a> = (&'a Arc<Hall>, &'a Addr<BrokerActor>);
 
 pub(crate) trait AnyTroupe: Send + Sync {
-    fn found(self: Arc<Self>, index: u32, wiring: Wiring<'_>) -> (NpcId, Option<Body>);
+    /// `None` if a fault keeps it out for now.
+    fn found(self: Arc<Self>, index: u32, wiring: Wiring<'_>) -> Option<(NpcId, Option<Body>)>;
     fn spawn(
         self: Arc<Self>,
         id: NpcId,
@@ -45,9 +50,17 @@ pub(crate) trait AnyTroupe: Send + Sync {
     /// Hands an agent something from the broker.
     fn cue(&self, hall: &Hall, ticket: &Arc<Ticket>, id: NpcId, cue: Cue);
     /// Posts a letter from another kind, and tells whether this kind can read it.
-    fn post_foreign(self: Arc<Self>, hall: &Arc<Hall>, ticket: &Arc<Ticket>, envelope: Foreign) -> bool;
-    /// Sends the parked letters on their way again.
+    fn post_foreign(
+        self: Arc<Self>,
+        hall: &Arc<Hall>,
+        ticket: &Arc<Ticket>,
+        envelope: Foreign,
+        counts: &mut Letters,
+    ) -> bool;
+    /// Sends the parked letters on their way again, with the delayed ones that are due.
     fn release(&self, hall: &Hall);
+    /// The tick at which the next delayed letter is due.
+    fn next_due(&self) -> Tick;
     fn census(&self, hall: &Hall, now: Tick, census: &Arc<Mutex<Census>>);
     fn sift(&self, hall: &Hall, sieve: &Arc<Mutex<Sieve>>);
     fn inspect(&self, hall: &Arc<Hall>, inspection: Inspection);
@@ -70,11 +83,27 @@ impl<A: Agent> Listing<A> {
 struct Sack<L> {
     letters: Vec<(Envelope<L>, Instant)>,
     tickets: [Option<Arc<Ticket>>; 2],
+    /// The length at which it is next searched for letters that no mailbox could take.
+    limit: usize,
+}
+
+impl<L> Sack<L> {
+    /// Sheds what is over `mailbox` for any one agent, and gives how many those were. Otherwise a flood would
+    /// pile up here while its receiver's thread was busy.
+    #[cold]
+    fn shed(&mut self, mailbox: u32) -> u64 {
+        let (before, mut counts) = (self.letters.len(), foldhash::HashMap::<NpcId, u32>::default());
+        self.letters.retain(|(envelope, _)| {
+            *counts.entry(envelope.to).and_modify(|count| *count += 1).or_insert(1) <= mailbox
+        });
+        self.limit = SACK.max(2 * self.letters.len());
+        (before - self.letters.len()) as u64
+    }
 }
 
 impl<L> Default for Sack<L> {
     fn default() -> Self {
-        Self { letters: Vec::new(), tickets: [None, None] }
+        Self { letters: Vec::new(), tickets: [None, None], limit: SACK }
     }
 }
 
@@ -90,12 +119,18 @@ pub(crate) struct Troupe<A: Agent> {
     /// By thread.
     wards: Vec<Ward<A>>,
     parked: Mutex<Vec<Envelope<A::Letter>>>,
+    transit: Mutex<Transit<A::Letter>>,
 }
 
 impl<A: Agent> Troupe<A> {
     pub fn new(kind: Arc<Kind<A>>, threads: usize) -> Self {
         let ward = |_| Ward { directory: DashMap::default(), sack: CachePadded::default() };
-        Self { kind, wards: (0..threads).map(ward).collect(), parked: Mutex::default() }
+        Self {
+            kind,
+            wards: (0..threads).map(ward).collect(),
+            parked: Mutex::default(),
+            transit: Mutex::default(),
+        }
     }
 
     fn enlist(self: Arc<Self>, id: NpcId, mind: Mind<A>, (hall, broker): Wiring<'_>) {
@@ -116,15 +151,29 @@ impl<A: Agent> Troupe<A> {
     }
 
     /// Sends a letter on its way. `ticket` is kept until the letter is in its mailbox.
-    pub fn post(self: &Arc<Self>, hall: &Arc<Hall>, ticket: &Arc<Ticket>, envelope: Envelope<A::Letter>) {
+    pub fn post(
+        self: &Arc<Self>,
+        hall: &Arc<Hall>,
+        ticket: &Arc<Ticket>,
+        envelope: Envelope<A::Letter>,
+        counts: &mut Letters,
+    ) {
         let (thread, arbiter) = hall.place(envelope.to);
         let mut sack = lock(&self.wards[thread].sack);
         sack.tickets[usize::from(ticket.parity)].get_or_insert_with(|| ticket.clone());
         sack.letters.push((envelope, Instant::now()));
-        if sack.letters.len() == 1 {
+        if sack.letters.len() >= sack.limit {
+            counts.dropped += sack.shed(hall.blueprint.setting.mailbox);
+        } else if sack.letters.len() == 1 {
             let (troupe, hall) = (self.clone(), hall.clone());
             arbiter.spawn_fn(move || {
-                let Sack { letters, tickets } = std::mem::take(&mut *lock(&troupe.wards[thread].sack));
+                let Sack { mut letters, tickets, .. } =
+                    std::mem::take(&mut *lock(&troupe.wards[thread].sack));
+                if hall.blueprint.faults.touch_letters() {
+                    let (sent, harvest) = (std::mem::take(&mut letters), &mut hall.outbox(thread).harvest);
+                    let arrive = |copy, sent| letters.push((copy, sent));
+                    lock(&troupe.transit).carry(sent, hall.now(), &hall.blueprint, harvest, arrive);
+                }
                 troupe.deliver(&hall, &hall.backlog.current(), letters, thread);
                 drop(tickets);
             });
@@ -138,15 +187,24 @@ impl<A: Agent> Troupe<A> {
         letters: impl IntoIterator<Item = (Envelope<A::Letter>, Instant)>,
         counting_thread: usize,
     ) {
-        let mut failed = Letters::default();
+        let (mut failed, mut depths, setting) = (Letters::default(), Vec::new(), &hall.blueprint.setting);
         for (envelope, sent) in letters {
-            match self.wards[hall.place(envelope.to).0].directory.get(&envelope.to.index()) {
-                None => failed.undeliverable += 1,
-                Some(listing) if listing.depth.load(SeqCst) >= hall.blueprint.mailbox => failed.dropped += 1,
-                Some(listing) => listing.send(ticket, Mail::Letter(envelope, sent)),
+            let Some(listing) = self.wards[hall.place(envelope.to).0].directory.get(&envelope.to.index())
+            else {
+                failed.undeliverable += 1;
+                continue;
+            };
+            let depth = listing.depth.load(SeqCst);
+            depths.extend(setting.is_gauged.then_some(depth + 1));
+            if depth < setting.mailbox {
+                listing.send(ticket, Mail::Letter(envelope, sent));
+            } else {
+                failed.dropped += 1;
             }
         }
-        hall.outbox(counting_thread).harvest.letters.merge(&failed);
+        let harvest = &mut hall.outbox(counting_thread).harvest;
+        harvest.letters.merge(&failed);
+        depths.into_iter().for_each(|depth| *harvest.vitals.depths.entry(depth).or_default() += 1);
     }
 
     fn visit(&self, hall: &Hall, whom: Whom, visit: impl Fn(NpcId, &Mind<A>) + Send + Sync + 'static) {
@@ -167,10 +225,11 @@ impl<A: Agent> Troupe<A> {
 }
 
 impl<A: Agent> AnyTroupe for Troupe<A> {
-    fn found(self: Arc<Self>, index: u32, wiring: Wiring<'_>) -> (NpcId, Option<Body>) {
-        let (id, agent, body) = self.kind.found(index);
+    fn found(self: Arc<Self>, index: u32, wiring: Wiring<'_>) -> Option<(NpcId, Option<Body>)> {
+        let (id, agent, body) =
+            Some(self.kind.found(index)).filter(|made| !wiring.0.blueprint.is_late(made.0, &made.2))?;
         self.enlist(id, Mind::new(agent, body.is_some().then_some(0)), wiring);
-        (id, body)
+        Some((id, body))
     }
 
     fn spawn(
@@ -199,8 +258,10 @@ impl<A: Agent> AnyTroupe for Troupe<A> {
     }
 
     fn restore_letter(&self, piece: &Piece) -> Result<(), Error> {
-        self.park(decode(A::KIND, &piece.bytes)?);
-        Ok(())
+        match piece.part {
+            Part::Delayed => lock(&self.transit).restore(piece),
+            _ => decode(A::KIND, &piece.bytes).map(|envelope| self.park(envelope)),
+        }
     }
 
     fn cue(&self, hall: &Hall, ticket: &Arc<Ticket>, id: NpcId, cue: Cue) {
@@ -209,21 +270,36 @@ impl<A: Agent> AnyTroupe for Troupe<A> {
         }
     }
 
-    fn post_foreign(self: Arc<Self>, hall: &Arc<Hall>, ticket: &Arc<Ticket>, envelope: Foreign) -> bool {
+    fn post_foreign(
+        self: Arc<Self>,
+        hall: &Arc<Hall>,
+        ticket: &Arc<Ticket>,
+        envelope: Foreign,
+        counts: &mut Letters,
+    ) -> bool {
         let Envelope { to, id, letter } = envelope;
-        read::<A>(&*letter).map(|letter| self.post(hall, ticket, Envelope { to, id, letter })).is_some()
+        read::<A>(&*letter)
+            .map(|letter| self.post(hall, ticket, Envelope { to, id, letter }, counts))
+            .is_some()
     }
 
     fn release(&self, hall: &Hall) {
-        let (parked, now) = (std::mem::take(&mut *lock(&self.parked)), Instant::now());
-        self.deliver(hall, &hall.backlog.older(), parked.into_iter().map(|envelope| (envelope, now)), 0);
+        let (mut letters, now) = (std::mem::take(&mut *lock(&self.parked)), Instant::now());
+        letters.extend(lock(&self.transit).due(hall.now()));
+        if !letters.is_empty() {
+            self.deliver(hall, &hall.backlog.older(), letters.into_iter().map(|envelope| (envelope, now)), 0);
+        }
+    }
+
+    fn next_due(&self) -> Tick {
+        lock(&self.transit).next_due()
     }
 
     fn census(&self, hall: &Hall, now: Tick, census: &Arc<Mutex<Census>>) {
-        lock(census).in_flight += lock(&self.parked).len() as u64;
+        lock(census).in_flight += lock(&self.parked).len() as u64 + lock(&self.transit).count();
         let (kind, census) = (self.kind.clone(), census.clone());
         self.visit(hall, Whom::Within(0..u32::MAX), move |_, mind| {
-            mind.agent.census(&kind.rules, now, &mut lock(&census).tally)
+            mind.count(&kind.rules, now, &mut lock(&census))
         });
     }
 
@@ -235,6 +311,7 @@ impl<A: Agent> AnyTroupe for Troupe<A> {
 
     fn sift(&self, hall: &Hall, sieve: &Arc<Mutex<Sieve>>) {
         lock(&self.parked).iter().for_each(|envelope| lock(sieve).offer(envelope.to, Part::Letter, envelope));
+        lock(&self.transit).sift(&mut lock(sieve));
         let (indexes, sieve) = (lock(sieve).indexes(self.kind.id), sieve.clone());
         self.visit(hall, Whom::Within(indexes), move |id, mind| lock(&sieve).offer(id, Part::Mind, mind));
     }

@@ -1,5 +1,6 @@
 //! The lockstep host: one worker for each thread, all at the same tick.
 
+mod batches;
 mod links;
 mod seats;
 mod shard;
@@ -21,9 +22,15 @@ use crate::outbox::Harvest;
 use crate::piece::{Piece, Sieve};
 use crate::plan::Blueprint;
 use crate::rows::Rows;
-use crate::{Body, Error, KindId, NpcId, Pose, Tick};
+use crate::{Body, Cluster, Error, KindId, NpcId, Pose, Tick};
 
-pub(crate) enum Lockstep {
+pub(crate) struct Lockstep {
+    crew: Crew,
+    threads: usize,
+    cluster: Option<Cluster>,
+}
+
+enum Crew {
     /// One worker needs no thread of its own.
     Inline(Box<Worker>),
     Threads {
@@ -56,16 +63,31 @@ impl Lockstep {
         rows: &Rows,
         numbering: Numbering,
         threads: usize,
+        cluster: Option<Cluster>,
     ) -> Result<Self, Error> {
-        let mut workers = Worker::crew(blueprint, rows, &numbering, threads);
+        let mut workers = Worker::crew(blueprint, rows, &numbering, threads, cluster.as_ref());
         if threads == 1 {
-            return Ok(Self::Inline(Box::new(workers.remove(0))));
+            return Ok(Self { crew: Crew::Inline(Box::new(workers.remove(0))), threads, cluster });
         }
         let arbiters = Arbiters::start(threads)?;
         let workers = workers.into_iter().zip(&arbiters.handles);
         let workers =
             workers.map(|(worker, arbiter)| Worker::start_in_arbiter(arbiter, |_| worker)).collect();
-        Ok(Self::Threads { workers, _arbiters: arbiters })
+        Ok(Self { crew: Crew::Threads { workers, _arbiters: arbiters }, threads, cluster })
+    }
+
+    /// Runs a job in which the workers wait for one another. If one of a cluster fails alone, the cluster is
+    /// ended, or the rest would wait for good.
+    fn together<T: Send + 'static>(
+        &mut self,
+        job: impl Fn(&mut Worker) -> Result<T, Error> + Send + Sync + 'static,
+    ) -> Result<T, Error> {
+        let cluster = self.cluster.clone();
+        let job = move |worker: &mut Worker| match &cluster {
+            Some(cluster) => cluster.guard(|| job(worker)),
+            None => job(worker),
+        };
+        self.each(job)?.into_iter().reduce(Result::and).expect("there is a worker")
     }
 
     /// Runs `job` on every worker at once, and waits for all of them.
@@ -73,9 +95,9 @@ impl Lockstep {
         &mut self,
         job: impl Fn(&mut Worker) -> T + Send + Sync + 'static,
     ) -> Result<Vec<T>, Error> {
-        let workers = match self {
-            Self::Inline(worker) => return Ok(vec![job(worker)]),
-            Self::Threads { workers, .. } => workers,
+        let workers = match &mut self.crew {
+            Crew::Inline(worker) => return Ok(vec![job(worker)]),
+            Crew::Threads { workers, .. } => workers,
         };
         let job = Arc::new(job);
         let ask = |worker: &Addr<Worker>| {
@@ -90,7 +112,7 @@ impl Lockstep {
 
 impl Engine for Lockstep {
     fn found(&mut self) -> Result<(), Error> {
-        self.each(Worker::found)?.into_iter().collect()
+        self.together(Worker::found)
     }
 
     fn restore(&mut self, pieces: Vec<Piece>) -> Result<(), Error> {
@@ -100,8 +122,7 @@ impl Engine for Lockstep {
     }
 
     fn advance(&mut self, next: Tick, until: Tick, deadline: Option<Instant>) -> Result<Tick, Error> {
-        let reached = self.each(move |worker| worker.advance(next, until, deadline))?;
-        reached.into_iter().try_fold(next, |_, reached| reached)
+        self.together(move |worker| worker.advance(next, until, deadline))
     }
 
     fn reap(&mut self) -> Result<Vec<Harvest>, Error> {
@@ -110,10 +131,7 @@ impl Engine for Lockstep {
 
     fn census(&mut self, now: Tick) -> Result<Census, Error> {
         let mut whole = Census::default();
-        for part in self.each(move |worker| worker.census(now))? {
-            whole.tally.merge(&part.tally);
-            whole.in_flight += part.in_flight;
-        }
+        self.each(move |worker| worker.census(now))?.iter().for_each(|part| whole.merge(part));
         Ok(whole)
     }
 
@@ -124,7 +142,8 @@ impl Engine for Lockstep {
     }
 
     fn inspect(&mut self, inspection: Inspection) -> Result<(), Error> {
-        self.each(move |worker| worker.inspect(&inspection)).map(drop)
+        let threads = self.threads;
+        self.each(move |worker| worker.inspect(threads, &inspection)).map(drop)
     }
 
     fn poses(&mut self, wanted: Wanted) -> Result<Vec<(NpcId, Pose)>, Error> {
@@ -136,7 +155,7 @@ impl Engine for Lockstep {
     }
 
     fn intrude(&mut self, now: Tick, intrusions: Vec<(NpcId, Intrusion)>) -> Result<(), Error> {
-        self.each(move |worker| worker.intrude(now, &intrusions))?.into_iter().collect()
+        self.together(move |worker| worker.intrude(now, &intrusions))
     }
 
     fn number(&mut self, kind: KindId, count: u32) -> Result<Range<u32>, Error> {

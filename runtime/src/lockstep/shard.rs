@@ -3,39 +3,36 @@
 //! Each agent gets its inputs in an order that no partition changes. The order between agents is
 //! free, since none can see what another does until the next tick.
 
-use std::any::Any;
 use std::sync::Arc;
+use std::time::Instant;
 
 use townsfolk_spatial::hash::{Purpose, mix, salt};
 
 use super::seats::Seats;
 use crate::agent::read;
+use crate::faults::Transit;
 use crate::host::{Census, Inspection, Whom};
 use crate::intrusion::Intrusion;
 use crate::kind::Kind;
 use crate::layout::Layout;
 use crate::mind::{Desk, Mind};
-use crate::outbox::{Change, Envelope, Foreign, Outbox};
+use crate::outbox::{Bag, Change, Envelope, Foreign, Outbox, open};
 use crate::percepts::{Dispatch, Notice};
 use crate::piece::{Part, Piece, Sieve, decode};
 use crate::plan::Blueprint;
 use crate::wheel::Wheel;
 use crate::{Agent, Error, Input, NpcId, Tick};
 
-/// A `Vec<Envelope<A::Letter>>` for one kind `A`.
-pub(crate) type Bag = Box<dyn Any + Send>;
-
 pub(crate) trait AnyShard: Send {
     /// Makes and starts up to `most` more founders.
     fn found(&mut self, most: usize, blueprint: &Blueprint, layout: &Layout, outbox: &mut Outbox);
     /// Hands each agent its inputs of this tick.
     fn run(&mut self, now: Tick, blueprint: &Blueprint, dispatches: &mut [Dispatch], outbox: &mut Outbox);
-    fn bag(&self) -> Bag;
     /// Puts the letters just sent in the bags of their shards, and tells whether there were any.
     fn post(&mut self, layout: &Layout, bags: &mut dyn Iterator<Item = &mut Bag>) -> bool;
     fn receive(&mut self, bag: &mut Bag);
-    /// Takes a letter from another kind, and tells whether this kind can read it.
-    fn receive_foreign(&mut self, envelope: Foreign) -> bool;
+    /// Sends a letter from another kind with its own, and tells whether this kind can read it.
+    fn send_foreign(&mut self, envelope: Foreign) -> bool;
     fn spawn(&mut self, id: NpcId, agent: &[u8], region: Option<u16>) -> Result<(), Error>;
     fn next_alarm(&self) -> Tick;
     fn census(&self, now: Tick, census: &mut Census);
@@ -55,6 +52,9 @@ pub(crate) struct Shard<A: Agent> {
     unstarted: Vec<NpcId>,
     inbox: Vec<Envelope<A::Letter>>,
     sent: Vec<Envelope<A::Letter>>,
+    transit: Transit<A::Letter>,
+    /// When its minds last finished a tick, if the world is gauged.
+    posted: Option<Instant>,
     alarms: Vec<(Tick, NpcId)>,
     wheel: Wheel,
 }
@@ -62,8 +62,8 @@ pub(crate) struct Shard<A: Agent> {
 impl<A: Agent> Shard<A> {
     pub fn new(kind: Arc<Kind<A>>, layout: &Layout, number: usize) -> Self {
         let seats = Seats::new(layout.founders(kind.id, number));
-        let (unstarted, inbox, sent, alarms, wheel) = Default::default();
-        Self { kind, seats, founded: 0, unstarted, inbox, sent, alarms, wheel }
+        let (unstarted, inbox, sent, transit, posted, alarms, wheel) = Default::default();
+        Self { kind, seats, founded: 0, unstarted, inbox, sent, transit, posted, alarms, wheel }
     }
 
     fn seat(&mut self, id: NpcId, mut mind: Mind<A>) {
@@ -73,14 +73,9 @@ impl<A: Agent> Shard<A> {
     }
 }
 
-fn open<L: 'static>(bag: &mut Bag) -> &mut Vec<Envelope<L>> {
-    bag.downcast_mut().expect("bags are in the order of the kinds")
-}
-
 /// Serves each mailbox in a seeded order of senders, since the order of ids would favour low ones.
 fn serve_letters<A: Agent>(
     inbox: &mut Vec<Envelope<A::Letter>>,
-    mailbox: u32,
     seats: &mut Seats<A>,
     desk: &mut Desk<'_, A>,
 ) {
@@ -91,16 +86,24 @@ fn serve_letters<A: Agent>(
             (mix(salt, u64::from(to.0) << 32 | u64::from(id.creator.0)), *id)
         });
     }
+    if desk.setting.is_gauged {
+        let depths = &mut desk.outbox.harvest.vitals.depths;
+        inbox
+            .chunk_by(|a, b| a.to == b.to)
+            .for_each(|letters| *depths.entry(letters.len() as u32).or_default() += 1);
+    }
     let (mut receiver, mut served) = (NpcId(0), 0);
     let mut letters = inbox.drain(..);
     while let Some(Envelope { to, id, letter }) = letters.next() {
         seats.prefetch(|ahead| letters.as_slice().get(ahead).map(|envelope| envelope.to));
         (receiver, served) = (to, if to == receiver { served + 1 } else { 1 });
-        if served > mailbox {
+        if served > desk.setting.mailbox {
             desk.outbox.harvest.letters.dropped += 1;
-        } else if seats.give(to, Input::Letter { from: id.creator, letter }, desk) {
-            desk.outbox.harvest.letters.delivered += 1;
-        } else {
+        } else if !seats.wake(
+            to,
+            #[inline(always)]
+            |mind| mind.deliver(to, id.creator, letter, desk),
+        ) {
             desk.outbox.harvest.letters.undeliverable += 1;
         }
     }
@@ -129,6 +132,9 @@ impl<A: Agent> AnyShard for Shard<A> {
             Desk { now: Tick(0), setting: &blueprint.setting, rules: &kind.rules, letters, outbox, alarms };
         for index in seats.range.clone().skip(self.founded).take(most) {
             let (id, agent, body) = kind.found(index);
+            if blueprint.is_late(id, &body) {
+                continue;
+            }
             let region = body.as_ref().map(|body| layout.region(body.at));
             let enter = region.zip(body).map(|(region, body)| (region, id, Change::Enter(Box::new(body))));
             desk.outbox.changes.extend(enter);
@@ -154,7 +160,17 @@ impl<A: Agent> AnyShard for Shard<A> {
         for id in self.unstarted.drain(..) {
             seats.wake(id, |mind| mind.start(id, desk));
         }
-        serve_letters(&mut self.inbox, blueprint.mailbox, seats, desk);
+        if blueprint.faults.touch_letters() {
+            let letters = std::mem::take(&mut self.inbox).into_iter().map(|envelope| (envelope, ()));
+            self.transit
+                .carry(letters, now, blueprint, &mut desk.outbox.harvest, |copy, ()| self.inbox.push(copy));
+        }
+        self.inbox.extend(self.transit.due(now));
+        let letters = self.inbox.len() as u64;
+        serve_letters(&mut self.inbox, seats, desk);
+        if let Some(posted) = self.posted.filter(|_| letters > 0) {
+            desk.outbox.harvest.vitals.letters.add_many(posted.elapsed(), letters);
+        }
         while let Some(due) = self.wheel.pop(now) {
             for (at, &id) in due.iter().enumerate() {
                 seats.prefetch(|ahead| due.get(at + ahead).copied());
@@ -173,11 +189,8 @@ impl<A: Agent> AnyShard for Shard<A> {
             percepts.met.clear();
             percepts.contacts.clear();
         }
+        self.posted = blueprint.setting.is_gauged.then(Instant::now);
         self.wheel.add(self.alarms.drain(..));
-    }
-
-    fn bag(&self) -> Bag {
-        Box::new(Vec::<Envelope<A::Letter>>::new())
     }
 
     fn post(&mut self, layout: &Layout, bags: &mut dyn Iterator<Item = &mut Bag>) -> bool {
@@ -197,8 +210,8 @@ impl<A: Agent> AnyShard for Shard<A> {
         self.inbox.append(letters);
     }
 
-    fn receive_foreign(&mut self, Envelope { to, id, letter }: Foreign) -> bool {
-        read::<A>(&*letter).map(|letter| self.inbox.push(Envelope { to, id, letter })).is_some()
+    fn send_foreign(&mut self, Envelope { to, id, letter }: Foreign) -> bool {
+        read::<A>(&*letter).map(|letter| self.sent.push(Envelope { to, id, letter })).is_some()
     }
 
     fn spawn(&mut self, id: NpcId, agent: &[u8], region: Option<u16>) -> Result<(), Error> {
@@ -207,13 +220,13 @@ impl<A: Agent> AnyShard for Shard<A> {
     }
 
     fn next_alarm(&self) -> Tick {
-        self.wheel.next_due()
+        self.wheel.next_due().min(self.transit.next_due())
     }
 
     fn census(&self, now: Tick, census: &mut Census) {
-        census.in_flight += self.inbox.len() as u64;
+        census.in_flight += self.inbox.len() as u64 + self.transit.count();
         for (_, mind) in self.seats.iter(0..u32::MAX) {
-            mind.agent.census(&self.kind.rules, now, &mut census.tally);
+            mind.count(&self.kind.rules, now, census);
         }
     }
 
@@ -222,6 +235,7 @@ impl<A: Agent> AnyShard for Shard<A> {
             sieve.offer(NpcId::new(self.kind.id, index), Part::Mind, mind);
         }
         self.inbox.iter().for_each(|envelope| sieve.offer(envelope.to, Part::Letter, envelope));
+        self.transit.sift(sieve);
     }
 
     fn inspect(&self, thread: usize, Inspection { kind, whom, look }: &Inspection) {
@@ -254,6 +268,7 @@ impl<A: Agent> AnyShard for Shard<A> {
     fn restore(&mut self, piece: &Piece) -> Result<(), Error> {
         match piece.part {
             Part::Mind => self.seat(piece.id, Mind::restore(&piece.bytes, &self.kind.rules)?),
+            Part::Delayed => self.transit.restore(piece)?,
             _ => self.inbox.push(Envelope { to: piece.id, ..decode(A::KIND, &piece.bytes)? }),
         }
         Ok(())

@@ -9,42 +9,22 @@ use std::time::Instant;
 
 use townsfolk_spatial::Body;
 
+use super::batches::{Post, Vote};
 use super::links::Links;
-use super::shard::{AnyShard, Bag};
+use super::shard::AnyShard;
 use crate::broker::{Broker, Frontier};
 use crate::host::{Census, Inspection, Numbering};
 use crate::intrusion::Intrusion;
 use crate::layout::Layout;
-use crate::outbox::{Change, Foreign, Outbox, Spawn};
+use crate::outbox::{Change, Outbox, Spawn};
 use crate::percepts::Dispatch;
 use crate::piece::{Part, Piece, Sieve, decode};
 use crate::plan::Blueprint;
 use crate::rows::Rows;
-use crate::{Error, NpcId, Panic, Tick};
+use crate::{Cluster, Error, NpcId, Tick, Work};
 
 /// Founders made between two exchanges, so that their bodies never pile up in a batch.
 const FOUNDERS_AT_ONCE: usize = 16_384;
-
-/// What one worker sends to another at the end of a tick.
-#[derive(Default)]
-struct Post {
-    /// By kind.
-    bags: Vec<Bag>,
-    foreign: Vec<Foreign>,
-    changes: Vec<(NpcId, Change)>,
-    /// Every worker gets every spawn, so that all number them alike.
-    spawns: Vec<Spawn>,
-    vote: Vote,
-    panic: Option<Panic>,
-}
-
-/// Every worker sees every vote, so all reach one decision with no leader.
-#[derive(Clone, Copy, Default)]
-struct Vote {
-    /// The next tick at which there is work.
-    next: Tick,
-    out_of_time: bool,
-}
 
 pub(crate) struct Worker {
     number: usize,
@@ -62,13 +42,23 @@ pub(crate) struct Worker {
 }
 
 impl Worker {
-    pub fn crew(blueprint: &Arc<Blueprint>, rows: &Rows, numbering: &Numbering, size: usize) -> Vec<Self> {
+    /// The workers of this process.
+    pub fn crew(
+        blueprint: &Arc<Blueprint>,
+        rows: &Rows,
+        numbering: &Numbering,
+        threads: usize,
+        cluster: Option<&Cluster>,
+    ) -> Vec<Self> {
+        let (first, size) =
+            cluster.map_or((0, threads), |all| (all.rank() * threads, all.processes() * threads));
         let layout = Layout::new(blueprint, size, size);
-        let links = Links::mesh(size).into_iter().zip(Links::mesh(size)).zip(Links::mesh(size));
+        let links = Links::mesh(threads, cluster).into_iter().zip(Links::mesh(threads, cluster));
         let worker = |(number, ((frontiers, dispatches), posts))| {
             let shards: Vec<_> =
                 blueprint.kinds.iter().map(|kind| kind.clone().shard(&layout, number)).collect();
-            let post = |_| Post { bags: shards.iter().map(|shard| shard.bag()).collect(), ..Post::default() };
+            let post =
+                |_| Post { bags: blueprint.kinds.iter().map(|kind| kind.bag()).collect(), ..Post::default() };
             Self {
                 number,
                 blueprint: blueprint.clone(),
@@ -83,7 +73,7 @@ impl Worker {
                 shards,
             }
         };
-        links.enumerate().map(worker).collect()
+        (first..).zip(links.zip(Links::mesh(threads, cluster))).map(worker).collect()
     }
 
     pub fn found(&mut self) -> Result<(), Error> {
@@ -96,13 +86,11 @@ impl Worker {
             }
             spawns.append(&mut self.outbox.spawns);
             panics.extend(self.outbox.panic.take());
-            self.fill_posts();
-            self.exchange_posts(Vote::default())?;
+            self.flush()?;
         }
         self.outbox.spawns = spawns;
         panics.into_iter().for_each(|panic| self.outbox.note(panic));
-        self.fill_posts();
-        self.exchange_posts(Vote::default()).map(drop)
+        self.flush()
     }
 
     pub fn advance(&mut self, next: Tick, until: Tick, deadline: Option<Instant>) -> Result<Tick, Error> {
@@ -118,22 +106,35 @@ impl Worker {
     }
 
     fn tick(&mut self, now: Tick, deadline: Option<Instant>) -> Result<Vote, Error> {
-        let ((frontiers, frontier_links), (dispatches, dispatch_links)) =
-            (&mut self.frontiers, &mut self.dispatches);
-        let has_region = self.number < self.layout.regions;
+        let Self {
+            frontiers: (frontiers, frontier_links),
+            dispatches: (dispatches, dispatch_links),
+            blueprint,
+            outbox,
+            ..
+        } = self;
+        let (has_region, start) =
+            (self.number < self.layout.regions, blueprint.setting.is_gauged.then(Instant::now));
+        let mark = &mut { start };
         if has_region {
             self.broker.walk(now, frontiers, dispatches);
         }
+        outbox.harvest.vitals.lap(mark, Work::Moving);
         if self.layout.regions > 1 {
-            frontier_links.swap(frontiers)?;
+            frontier_links.swap(frontiers, blueprint, &mut outbox.harvest)?;
         }
+        outbox.harvest.vitals.lap(mark, Work::Waiting);
         if has_region {
-            self.broker.sense(now, frontiers, dispatches, &mut self.outbox.harvest.tally);
+            self.broker.sense(now, frontiers, dispatches, &mut outbox.harvest.tally);
         }
-        dispatch_links.swap(dispatches)?;
+        outbox.harvest.vitals.lap(mark, Work::Sensing);
+        dispatch_links.swap(dispatches, blueprint, &mut outbox.harvest)?;
+        outbox.harvest.vitals.lap(mark, Work::Waiting);
         self.broker.pursue(dispatches);
-        for shard in &mut self.shards {
-            shard.run(now, &self.blueprint, dispatches, &mut self.outbox);
+        outbox.harvest.vitals.lap(mark, Work::Moving);
+        for (shard, &kind) in self.shards.iter_mut().zip(&blueprint.setting.kinds) {
+            shard.run(now, blueprint, dispatches, outbox);
+            outbox.harvest.vitals.lap(mark, Work::Minds(kind));
         }
 
         let next = if self.fill_posts() {
@@ -142,20 +143,26 @@ impl Worker {
             let bodies = if has_region { self.broker.next_due(now) } else { Tick::NEVER };
             self.shards.iter().map(|shard| shard.next_alarm()).fold(bodies, Tick::min)
         };
-        self.exchange_posts(Vote {
-            next,
-            out_of_time: deadline.is_some_and(|deadline| Instant::now() >= deadline),
-        })
+        let out_of_time = deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        let vote = self.exchange_posts(Vote { next, out_of_time }, mark)?;
+        if let Some(start) = start.filter(|_| self.number == 0) {
+            self.outbox.harvest.vitals.ticks.add(start.elapsed());
+        }
+        Ok(vote)
     }
 
     /// Sorts what the minds have sent into posts, and tells whether there was anything.
     fn fill_posts(&mut self) -> bool {
-        let (posts, Outbox { foreign, changes, spawns, .. }) = (&mut self.posts.0, &mut self.outbox);
-        let mut any = !(foreign.is_empty() && changes.is_empty() && spawns.is_empty());
+        let (posts, Outbox { foreign, changes, spawns, harvest, .. }) = (&mut self.posts.0, &mut self.outbox);
+        let mut any = !(changes.is_empty() && spawns.is_empty());
+        for envelope in foreign.drain(..) {
+            let shard = self.shards.get_mut(envelope.to.kind().index());
+            harvest.letters.undeliverable +=
+                u64::from(!shard.is_some_and(|shard| shard.send_foreign(envelope)));
+        }
         for (kind, shard) in self.shards.iter_mut().enumerate() {
             any |= shard.post(&self.layout, &mut posts.iter_mut().map(|post| &mut post.bags[kind]));
         }
-        foreign.drain(..).for_each(|envelope| posts[self.layout.shard(envelope.to)].foreign.push(envelope));
         changes
             .drain(..)
             .for_each(|(region, id, change)| posts[usize::from(region)].changes.push((id, change)));
@@ -164,12 +171,20 @@ impl Worker {
         any
     }
 
-    fn exchange_posts(&mut self, mut vote: Vote) -> Result<Vote, Error> {
+    /// Sends and takes in what was asked for between two ticks.
+    fn flush(&mut self) -> Result<(), Error> {
+        self.fill_posts();
+        self.exchange_posts(Vote::default(), &mut None).map(drop)
+    }
+
+    fn exchange_posts(&mut self, mut vote: Vote, mark: &mut Option<Instant>) -> Result<Vote, Error> {
         let (posts, links) = &mut self.posts;
         for post in posts.iter_mut() {
             (post.vote, post.panic) = (vote, self.outbox.panic.clone());
         }
-        links.swap(posts)?;
+        self.outbox.harvest.vitals.lap(mark, Work::Posting);
+        links.swap(posts, &self.blueprint, &mut self.outbox.harvest)?;
+        self.outbox.harvest.vitals.lap(mark, Work::Waiting);
         if let Some(panic) =
             posts.iter().filter_map(|post| post.panic.as_ref()).min_by_key(|panic| panic.agent)
         {
@@ -183,16 +198,12 @@ impl Worker {
                 out_of_time: vote.out_of_time | post.vote.out_of_time,
             };
             self.shards.iter_mut().zip(&mut post.bags).for_each(|(shard, bag)| shard.receive(bag));
-            for envelope in post.foreign.drain(..) {
-                let shard = self.shards.get_mut(envelope.to.kind().index());
-                let is_read = shard.is_some_and(|shard| shard.receive_foreign(envelope));
-                self.outbox.harvest.letters.undeliverable += u64::from(!is_read);
-            }
             self.broker.apply_all(&mut post.changes);
             spawns.append(&mut post.spawns);
         }
         spawns.sort_unstable_by_key(|spawn| spawn.id);
         spawns.into_iter().try_for_each(|spawn| self.spawn(spawn))?;
+        self.outbox.harvest.vitals.lap(mark, Work::Posting);
         Ok(vote)
     }
 
@@ -219,7 +230,7 @@ impl Worker {
     pub fn restore(&mut self, piece: &Piece) -> Result<(), Error> {
         let (kind, is_here) = (piece.id.kind().index(), self.layout.shard(piece.id) == self.number);
         match piece.part {
-            Part::Mind | Part::Letter if is_here => self.shards[kind].restore(piece)?,
+            Part::Mind | Part::Letter | Part::Delayed if is_here => self.shards[kind].restore(piece)?,
             Part::Call if self.number == 0 => self.broker.restore_call(piece)?,
             Part::Body => {
                 let region = self.embody(piece.id, decode("a body", &piece.bytes)?);
@@ -235,12 +246,12 @@ impl Worker {
             self.shards[id.kind().index()].intrude(now, *id, intrusion, &self.blueprint, &mut self.outbox);
         }
         self.due = self.due.min(now.after(1));
-        self.fill_posts();
-        self.exchange_posts(Vote::default()).map(drop)
+        self.flush()
     }
 
-    pub fn inspect(&self, inspection: &Inspection) {
-        self.shards[inspection.kind.index()].inspect(self.number, inspection);
+    pub fn inspect(&self, threads: usize, inspection: &Inspection) {
+        let thread = self.number % threads;
+        self.shards[inspection.kind.index()].inspect(thread, inspection);
     }
 
     pub fn census(&mut self, now: Tick) -> Census {

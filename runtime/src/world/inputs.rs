@@ -16,9 +16,11 @@ impl World {
     }
 
     /// Hands agents a letter at once, if they can read its type. It is in no count of letters.
-    pub fn hand(&mut self, ids: &[NpcId], letter: impl Any + Send + Sync) -> Result<(), Error> {
-        let letter = Intrusion::Letter(Arc::new(letter));
-        self.intrude(ids.iter().map(|&id| (id, letter.clone())))
+    pub fn hand(&mut self, ids: &[NpcId], letter: impl Any) -> Result<(), Error> {
+        let read: Vec<_> = self.blueprint.kinds.iter().map(|kind| kind.read(&letter)).collect();
+        self.intrude(
+            ids.iter().filter_map(|&id| Some((id, Intrusion::Letter(read.get(id.kind().index())?.clone()?)))),
+        )
     }
 
     /// Changes agents' bodies without their knowing.
@@ -60,22 +62,33 @@ impl World {
         &mut self,
         kind: KindId,
         count: u32,
-        mut admit: impl FnMut(Newcomer<'_>) -> bool,
+        admit: impl FnMut(Newcomer<'_>) -> bool,
     ) -> Result<Vec<NpcId>, Error> {
         self.ensure_sound()?;
-        let (maker, mut ids) = (self.blueprint.kinds[kind.index()].clone(), Vec::new());
-        let mut indexes = self.engine.number(kind, count)?;
-        while !indexes.is_empty() {
-            let slice = indexes.by_ref().take(SMALLEST_SLICE as usize);
-            let pieces: Vec<_> = slice.flat_map(|index| maker.unborn(index, &mut admit)).collect();
-            ids.extend(pieces.iter().map(|piece| piece.id));
-            self.engine.restore(pieces)?;
-        }
-        ids.dedup();
-        self.intrude(ids.iter().map(|&id| (id, Intrusion::Start))).map(|()| ids)
+        let indexes = self.engine.number(kind, count)?;
+        self.bring_in(&indexes.map(|index| NpcId::new(kind, index)).collect::<Vec<_>>(), admit)
     }
 
-    fn intrude(&mut self, intrusions: impl Iterator<Item = (NpcId, Intrusion)>) -> Result<(), Error> {
+    pub(super) fn bring_in(
+        &mut self,
+        ids: &[NpcId],
+        mut admit: impl FnMut(Newcomer<'_>) -> bool,
+    ) -> Result<Vec<NpcId>, Error> {
+        let mut admitted = Vec::new();
+        for slice in ids.chunks(SMALLEST_SLICE as usize) {
+            let make = |id: &NpcId| self.blueprint.kinds[id.kind().index()].unborn(id.index(), &mut admit);
+            let pieces: Vec<_> = slice.iter().flat_map(make).collect();
+            admitted.extend(pieces.iter().map(|piece| piece.id));
+            self.engine.restore(pieces)?;
+        }
+        admitted.dedup();
+        self.intrude(admitted.iter().map(|&id| (id, Intrusion::Start))).map(|()| admitted)
+    }
+
+    pub(super) fn intrude(
+        &mut self,
+        intrusions: impl Iterator<Item = (NpcId, Intrusion)>,
+    ) -> Result<(), Error> {
         self.ensure_sound()?;
         let intrusions: Vec<_> =
             intrusions.filter(|one| one.0.kind().index() < self.blueprint.kinds.len()).collect();

@@ -1,14 +1,19 @@
 //! A running world, whichever host it is on.
 
+mod checks;
 mod inputs;
 mod looks;
+mod strikes;
 
 use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub use self::checks::Divergence;
 use crate::checkpoint::{self, Header, StoredKind};
+use crate::cluster::Leader;
+use crate::faults::Cut;
 use crate::host::{Census, Engine, Numbering};
 use crate::live::Live;
 use crate::lockstep::Lockstep;
@@ -16,7 +21,7 @@ use crate::piece::{EVERYONE, Ids, Piece, Sieve};
 use crate::plan::Blueprint;
 use crate::rows::Rows;
 use crate::{
-    Checkpoint, Clock, Digest, Error, Host, KindId, Letters, NpcId, Panic, Plan, Row, Tally, Tick, Waits,
+    Checkpoint, Clock, Digest, Error, Host, KindId, Letters, NpcId, Panic, Plan, Row, Tally, Tick, Vitals,
 };
 
 /// A world is saved in at most this many slices of each kind, so saving needs little memory...
@@ -29,12 +34,17 @@ pub struct World {
     blueprint: Arc<Blueprint>,
     engine: Box<dyn Engine>,
     threads: usize,
+    processes: usize,
     /// The first tick that is not yet run.
     next: Tick,
     letters: Letters,
     tally: Tally,
     rows: Rows,
-    waits: Waits,
+    vitals: Vitals,
+    set_aside: Vec<Panic>,
+    traffic: u64,
+    /// The founders whom a fault keeps out, each with the tick after which it comes; in order.
+    arrivals: Vec<(Tick, NpcId)>,
     panic: Option<Panic>,
 }
 
@@ -57,7 +67,8 @@ impl World {
             }
             world.engine.restore(pieces).map_err(|error| checkpoint.refuse(error))?;
         }
-        let Header { next, letters, tally, .. } = checkpoint.header;
+        let Header { next, letters, tally, cuts, .. } = checkpoint.header;
+        world.set_cuts(cuts)?;
         Ok(Self { next, letters, tally, ..world })
     }
 
@@ -78,9 +89,11 @@ impl World {
                 (count..kind.founders()).flat_map(|index| kind.unborn(index, &mut |_| true)).collect(),
             )?;
         }
+        new.set_cuts(self.blueprint.cuts().clone())?;
         new.rows.adopt(self.rows.take_all());
-        *self =
-            Self { next: self.next, letters: self.letters, tally: std::mem::take(&mut self.tally), ..new };
+        let (tally, vitals) = (std::mem::take(&mut self.tally), self.take_vitals());
+        let (Self { next, letters, traffic, .. }, set_aside) = (&*self, self.set_aside.clone());
+        *self = Self { next: *next, letters: *letters, traffic: *traffic, tally, vitals, set_aside, ..new };
         Ok(())
     }
 
@@ -92,16 +105,50 @@ impl World {
         Ok(Self { next: self.next, tally: self.tally.clone(), ..Self::empty(plan, host, numbering)? })
     }
 
-    fn empty(Plan { blueprint, rows }: Plan, host: Host, numbering: Numbering) -> Result<Self, Error> {
+    fn empty(
+        Plan { blueprint, rows, shared }: Plan,
+        host: Host,
+        numbering: Numbering,
+    ) -> Result<Self, Error> {
         let blueprint = Arc::new(blueprint);
         let (Host::Lockstep { threads } | Host::Live { threads, .. }) = host;
         let threads = threads.clamp(1, Host::MAX_THREADS);
-        let engine: Box<dyn Engine> = match host {
-            Host::Lockstep { .. } => Box::new(Lockstep::new(&blueprint, &rows, numbering, threads)?),
-            Host::Live { speed, .. } => Box::new(Live::new(&blueprint, &rows, numbering, threads, speed)?),
+        let processes = shared.as_ref().map_or(1, |shared| shared.0.processes());
+        let engine: Box<dyn Engine> = match (host, shared) {
+            (Host::Lockstep { .. }, None) => {
+                Box::new(Lockstep::new(&blueprint, &rows, numbering, threads, None)?)
+            }
+            (Host::Lockstep { .. }, Some(shared)) => {
+                Box::new(Leader::new(&blueprint, &rows, numbering, threads, shared)?)
+            }
+            (Host::Live { speed, .. }, None) => {
+                Box::new(Live::new(&blueprint, &rows, numbering, threads, speed)?)
+            }
+            (Host::Live { .. }, Some(_)) => {
+                return Err(Error::Cluster("the live host runs in one process".into()));
+            }
         };
-        let (letters, tally, waits) = Default::default();
-        Ok(Self { blueprint, engine, threads, next: Tick(0), letters, tally, rows, waits, panic: None })
+        let (arrivals, (next, letters, tally, vitals, set_aside, traffic, panic)) =
+            (strikes::arrivals(&blueprint), Default::default());
+        Ok(Self {
+            blueprint,
+            engine,
+            threads,
+            processes,
+            next,
+            letters,
+            tally,
+            rows,
+            vitals,
+            set_aside,
+            traffic,
+            arrivals,
+            panic,
+        })
+    }
+
+    fn set_cuts(&mut self, cuts: Vec<Cut>) -> Result<(), Error> {
+        self.engine.cut(&cuts).map(|()| self.blueprint.set_cuts(cuts))
     }
 
     /// The last tick that was run.
@@ -128,13 +175,21 @@ impl World {
     fn run(&mut self, until: Tick, deadline: Option<Instant>) -> Result<bool, Error> {
         self.ensure_sound()?;
         let until = until.min(Tick::LAST);
-        if self.next <= until {
-            let before = self.now();
-            self.next =
-                self.engine.advance(self.next, until, deadline).inspect_err(|error| self.note(error))?;
+        while self.next <= until {
+            let (before, strike) = (self.now(), self.next_strike());
+            self.next = self
+                .engine
+                .advance(self.next, until.min(strike), deadline)
+                .inspect_err(|error| self.note(error))?;
             metrics::counter!("townsfolk_ticks_total").increment(self.now().since(before).into());
             metrics::gauge!("townsfolk_lag_seconds").set(self.lag());
             self.reap()?;
+            if self.next > strike {
+                self.strike()?;
+            }
+            if self.next <= strike || deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                break;
+            }
         }
         Ok(self.next > until)
     }
@@ -157,7 +212,9 @@ impl World {
             self.letters.merge(&harvest.letters);
             self.tally.merge(&harvest.tally);
             self.rows.absorb(harvest.rows);
-            self.waits.merge(&harvest.waits);
+            self.vitals.merge(&harvest.vitals);
+            self.set_aside.extend(harvest.set_aside);
+            self.traffic += harvest.traffic;
         }
         Ok(())
     }
@@ -173,9 +230,24 @@ impl World {
         self.engine.lag()
     }
 
-    /// Takes how long each letter since the last call waited to be handled. Only the live host has any.
-    pub fn take_waits(&mut self) -> Waits {
-        std::mem::take(&mut self.waits)
+    /// Takes what the host has read of itself since the last call.
+    pub fn take_vitals(&mut self) -> Vitals {
+        std::mem::take(&mut self.vitals)
+    }
+
+    /// Takes the panics of the agents that have been [set aside](Plan::outlive_panics) since the last call.
+    pub fn take_set_aside(&mut self) -> Vec<Panic> {
+        std::mem::take(&mut self.set_aside)
+    }
+
+    /// How many processes share it.
+    pub fn processes(&self) -> usize {
+        self.processes
+    }
+
+    /// The bytes of all batches that its processes have sent one another.
+    pub fn traffic(&self) -> u64 {
+        self.traffic
     }
 
     /// What agents have counted so far, with no census. This costs nothing, however many they are.
@@ -236,7 +308,8 @@ impl World {
         let Numbering(counts) = self.engine.numbering()?;
         let kinds = StoredKind::list(&self.blueprint, &counts);
         let (next, letters, tally) = (self.next, self.letters, self.tally.clone());
-        let header = Header { scenario: scenario.to_vec(), next, kinds, letters, tally };
+        let cuts = self.blueprint.cuts().clone();
+        let header = Header { scenario: scenario.to_vec(), next, kinds, letters, tally, cuts };
         let slices = counts.into_iter().enumerate().flat_map(|(kind, count)| slices(kind, count));
         checkpoint::write(to, &header, slices.map(|ids| self.pieces(ids)))
     }

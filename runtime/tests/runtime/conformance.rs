@@ -8,14 +8,6 @@ use townsfolk_runtime::*;
 
 use crate::puppet::*;
 
-macro_rules! on_every_host {
-    ($($test:ident,)*) => {
-        mod one_thread { $(#[test] fn $test() { super::$test(super::ONE_THREAD) })* }
-        mod three_threads { $(#[test] fn $test() { super::$test(super::THREE_THREADS) })* }
-        mod live { $(#[test] fn $test() { super::$test(super::LIVE) })* }
-    };
-}
-
 on_every_host! {
     one_senders_letters_arrive_once_and_in_order,
     a_timer_can_be_put_off_brought_forward_and_cleared,

@@ -26,8 +26,14 @@ impl Agent for Puppet {
     fn census(&self, _: &Script, _: Tick, tally: &mut Tally) {
         tally.add("puppets", 1);
     }
+
+    fn check(&self, audit: &Audit<'_, Self>) -> Result<(), String> {
+        if audit.sent().any(|(_, &letter)| letter == TABOO) { Err("it has said it".into()) } else { Ok(()) }
+    }
 }
 
+/// A letter that breaks a puppet's invariant.
+pub const TABOO: u32 = u32::MAX;
 pub const ONE_THREAD: Host = Host::Lockstep { threads: 1 };
 pub const THREE_THREADS: Host = Host::Lockstep { threads: 3 };
 /// Unpaced, so that no test waits on the wall clock.
@@ -89,10 +95,22 @@ pub fn said(world: &mut World) -> Vec<String> {
 /// The letters, once it is checked that each is accounted for.
 pub fn balanced(world: &mut World) -> Letters {
     let (letters, _) = world.accounts().unwrap();
-    assert_eq!(letters.sent, letters.delivered + letters.undeliverable + letters.dropped + letters.in_flight);
+    assert_eq!(
+        letters.sent + letters.duplicated,
+        letters.delivered + letters.undeliverable + letters.dropped + letters.in_flight
+    );
     letters
 }
 
 pub fn indexes(contacts: &[Contact]) -> Vec<u32> {
     contacts.iter().map(|contact| contact.id.index()).collect()
 }
+
+macro_rules! on_every_host {
+    ($($test:ident,)*) => {
+        mod one_thread { $(#[test] fn $test() { super::$test(super::ONE_THREAD) })* }
+        mod three_threads { $(#[test] fn $test() { super::$test(super::THREE_THREADS) })* }
+        mod live { $(#[test] fn $test() { super::$test(super::LIVE) })* }
+    };
+}
+pub(crate) use on_every_host;

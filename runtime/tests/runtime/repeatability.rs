@@ -49,7 +49,7 @@ fn meddle(puppet: &mut Puppet, input: Input<'_, Puppet>, cx: &mut Cx<'_>) {
     }
 }
 
-fn bedlam() -> Plan {
+pub fn bedlam() -> Plan {
     let ground = Ground::Plane { space: Space::new(40.0, 40.0, true), radius: Length::new(2.0), crowd: 3 };
     let body = |n: u32| {
         at(f64::from(n % 6), f64::from(n % 40)).moving(Gait::WANDER, 0.7).subscribed(Subscription::entering())
@@ -57,7 +57,7 @@ fn bedlam() -> Plan {
     plan_on(ground, (0..120).map(body).collect(), meddle)
 }
 
-fn outcome(mut world: World) -> (Digest, (Letters, Tally)) {
+pub fn outcome(mut world: World) -> (Digest, (Letters, Tally)) {
     (world.digest().unwrap(), world.accounts().unwrap())
 }
 

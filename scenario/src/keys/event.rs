@@ -22,6 +22,8 @@ pub(crate) struct EventKeys {
     pub time: Option<Span>,
     /// Makes it happen again at random, with this much time between on average.
     pub every: Option<Span>,
+    /// When it stops recurring.
+    pub until: Option<Span>,
     /// Makes `every` hold for each so many NPCs, so that a larger town has more such events.
     pub per: Option<Limit>,
     /// Where it happens: a point, the name of a place, or "anywhere". With neither this nor `to`, it reaches one NPC at random.

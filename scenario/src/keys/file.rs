@@ -11,6 +11,7 @@ use townsfolk_runtime::Plan;
 use super::baselines::{GraphKeys, SpreadKeys};
 use super::conduct::{ActionKeys, BodiesKeys, CueKeys, GoalKeys, GoalsKeys};
 use super::event::EventKeys;
+use super::faults::{ChecksKeys, FaultKeys, FaultsKeys};
 use super::game::GameKeys;
 use super::rules::{
     Clauses, Parameter, PersonalityKeys, RelationshipKeys, ReputationKeys, StatusKeys, Texts, TriggerKeys,
@@ -79,6 +80,16 @@ pub(crate) struct File {
     /// Conditions on the series, of which any one ends the run early.
     #[serde(skip_serializing)]
     pub stop: Clauses,
+    /// Conditions on the series, all of which must hold throughout, or the run fails.
+    #[serde(skip_serializing)]
+    pub invariant: Clauses,
+    /// Whether a run checks its own invariants, and how often.
+    pub checks: ChecksKeys,
+    /// What goes wrong with letters.
+    pub faults: FaultsKeys,
+    /// Something that goes wrong with agents: [fault.stall].
+    #[serde(skip_serializing)]
+    pub fault: IndexMap<String, FaultKeys>,
     /// Something that is done to the world from outside, part-way through.
     #[serde(skip_serializing)]
     pub change: Vec<ChangeKeys>,
@@ -198,6 +209,10 @@ impl Default for File {
             record: RecordKeys::default(),
             measure: IndexMap::new(),
             stop: Clauses::default(),
+            invariant: Clauses::default(),
+            checks: ChecksKeys::default(),
+            faults: FaultsKeys::default(),
+            fault: IndexMap::new(),
             change: Vec::new(),
             event: Vec::new(),
             preset: Preset::All,

@@ -4,6 +4,7 @@ pub mod baselines;
 pub mod conduct;
 pub mod draw;
 pub mod event;
+pub mod faults;
 pub mod file;
 pub mod game;
 pub mod person;

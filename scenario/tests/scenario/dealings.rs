@@ -137,7 +137,7 @@ fn in_a_town_every_item_is_accounted_for_and_relationships_are_reciprocal_on_eit
         let accounts = |world: &mut World| {
             let tally = world.tally().unwrap();
             let balance = |item: &townsfolk_agents::rulebook::Item| {
-                let [held, made, used, sent, received] =
+                let [held, made, used, sent, received, ..] =
                     item.counters.each_ref().map(|counter| tally.get(counter));
                 held + sent + used - received - made
             };

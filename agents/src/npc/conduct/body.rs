@@ -3,9 +3,10 @@
 use townsfolk_runtime::{Gait, Order, Subscription};
 
 use super::{Condition, Flow};
-use crate::npc::conversation::Ending;
 use crate::npc::{Cx, Npc, Wait};
-use crate::{Basis, Deed, Fact, Happening, Letter, Obstacle, Party, Reception, Scene, counted, looks};
+use crate::{
+    Basis, Deed, Ending, Fact, Happening, Letter, Obstacle, Party, Reception, Scene, counted, looks,
+};
 
 /// The seconds between two showings of a body.
 const PULSE: f32 = 2.0;

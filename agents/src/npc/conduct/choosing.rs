@@ -6,11 +6,10 @@ use townsfolk_runtime::{Gait, NpcId, Order, Tick};
 use super::{Condition, Pursuit};
 use crate::choice::first_best;
 use crate::npc::appraisal::is_cued;
-use crate::npc::conversation::Ending;
 use crate::npc::{Cx, Npc, Wait};
 use crate::reasoning::phrase;
 use crate::rulebook::{Goal, Rule, Rulebook, Scope, State};
-use crate::{Belief, Happening, Matter, Reasoning, Reception, Weighed};
+use crate::{Belief, Ending, Happening, Matter, Reasoning, Reception, Weighed};
 
 /// A goal's state, its worth, and whether the NPC is pursuing it.
 type Standing = (State, f32, bool);

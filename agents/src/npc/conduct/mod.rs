@@ -185,6 +185,21 @@ impl Npc {
         self.pursuit().map(|pursuit| (pursuit.goal, pursuit.plan))
     }
 
+    /// The point that its plan waits to arrive at.
+    pub(super) fn awaited_arrival(&self) -> Option<Point> {
+        self.pursuit().filter(|own| matches!(own.stage, Stage::Walking(_) | Stage::Nearing(_)))?.bound
+    }
+
+    /// Whether its plan waits for anything but its broker, which always answers.
+    pub(super) fn awaits_step(&self) -> bool {
+        self.awaited_arrival().is_none()
+            && self.pursuit().is_some_and(|own| !matches!(own.stage, Stage::Looking(_)))
+    }
+
+    pub(super) fn object_in_use(&self) -> Option<u32> {
+        if let Stage::Using(keeper, _) = self.pursuit()?.stage { Some(keeper) } else { None }
+    }
+
     /// Whether it is awake, asleep, unconscious or dead.
     #[inline]
     pub fn condition(&self) -> Condition {

@@ -3,11 +3,10 @@
 use townsfolk_runtime::{Gait, NpcId, Order, Tick};
 
 use super::{Condition, Flow, Stage};
-use crate::npc::conversation::Ending;
 use crate::npc::effects::Changes;
 use crate::npc::{Cx, Npc, Wait};
 use crate::rulebook::{Doing, Effects, Expr, Who};
-use crate::{Happening, Obstacle, Occasion};
+use crate::{Ending, Happening, Obstacle, Occasion};
 
 impl Npc {
     /// The value of an expression in its plan.
