@@ -153,10 +153,14 @@ impl Fact {
 
 /// Facts are stored by value, so this makes the holders of each share one copy again after a load.
 #[derive(Debug, Default)]
-pub(crate) struct FactPool(DashMap<Serial, Weak<Fact>>);
+pub(crate) struct FactPool(DashMap<Serial, Weak<Fact>, foldhash::fast::RandomState>);
 
 impl FactPool {
     pub fn share(&self, fact: &mut Arc<Fact>) {
+        if let Some(shared) = self.0.get(&fact.id).and_then(|pooled| pooled.upgrade()) {
+            *fact = shared;
+            return;
+        }
         let mut pooled = self.0.entry(fact.id).or_default();
         match pooled.upgrade() {
             Some(shared) => *fact = shared,

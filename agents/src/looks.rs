@@ -1,4 +1,4 @@
-//! The flags of a [`Look`] that our agents show. Bits 24 to 31 are left for other kinds.
+//! The flags of a [`Look`] that our agents show. Bits 25 to 31 are left for other kinds.
 
 use townsfolk_runtime::Look;
 
@@ -19,6 +19,9 @@ pub const HIDDEN: Look = Look(1 << 5);
 pub const DEAD: Look = Look(1 << 6);
 /// Is an animal.
 pub const ANIMAL: Look = Look(1 << 7);
+
+/// Is asleep or unconscious.
+pub const SENSELESS: Look = Look(1 << 24);
 
 /// The lowest bit of an NPC's [appearance](crate::Observation).
 const APPEARANCE_SHIFT: u32 = 8;

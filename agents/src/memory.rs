@@ -197,8 +197,13 @@ impl Memory {
             return;
         }
         // Doubling would leave up to half of a full memory unused.
-        self.beliefs.reserve_exact(if self.beliefs.len() == self.beliefs.capacity() { 4 } else { 0 });
+        self.beliefs.reserve_exact(1);
         self.beliefs.push(belief);
+    }
+
+    /// Makes room for the beliefs that it starts with.
+    pub(crate) fn reserve(&mut self, beliefs: usize) {
+        self.beliefs.reserve_exact(beliefs);
     }
 
     /// Keeps a belief that is new here in long-term memory, or else as [`Memory::keep`] does.
@@ -208,8 +213,12 @@ impl Memory {
             return Kept { long_was_full, ..self.keep(belief, fading) };
         };
         let (now, last) = (belief.refreshed, self.beliefs.len());
-        self.put(last, belief);
-        self.settle(last, place);
+        if place < self.long.into() {
+            self.put(place, belief);
+        } else {
+            self.put(last, belief);
+            self.settle(last, place);
+        }
         self.refresh(place, now);
         Kept { is_kept: true, short_was_full: false, long_was_full }
     }

@@ -32,6 +32,8 @@ pub struct Scene {
 impl Scene {
     /// How near one must be to touch a thing. So near, it is seen whichever way one faces.
     pub const REACH: f64 = 1.0;
+    /// The usual share of the range of an action or an event within which a witness misses nothing.
+    pub const CLEAR: f32 = 0.5;
 
     /// One that can only be seen, and is seen whole.
     pub fn seen(fact: Arc<Fact>, visible: f32) -> Self {

@@ -63,3 +63,13 @@ pub fn write_text(path: &Path, text: &str) -> Result<(), RecordError> {
 pub fn write_json(path: &Path, value: &impl serde::Serialize) -> Result<(), RecordError> {
     write_whole(path, |out| writeln!(out, "{}", serde_json::to_string_pretty(value)?))
 }
+
+/// The same, in a file that only its owner can read.
+pub fn write_private_json(path: &Path, value: &impl serde::Serialize) -> Result<(), RecordError> {
+    let write = || {
+        let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+        file.write_all(&serde_json::to_vec(value)?)?;
+        file.persist(path).map(drop).map_err(|error| error.error)
+    };
+    write().map_err(RecordError::at(path))
+}

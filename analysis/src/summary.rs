@@ -73,6 +73,8 @@ pub struct Summary {
     pub lag_seconds: f64,
     /// Whether the run was interrupted before its end.
     pub interrupted: bool,
+    /// What the scenario allows but may not mean.
+    pub warnings: Vec<String>,
     /// Where the run is recorded.
     pub folder: Option<PathBuf>,
 }
@@ -224,6 +226,7 @@ impl Summary {
             exchanged_bytes: world.traffic(),
             lag_seconds: world.lag().as_secs_f64(),
             interrupted: false,
+            warnings: scenario.notes(),
             folder: None,
         })
     }

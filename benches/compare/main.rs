@@ -22,6 +22,7 @@ mod run;
 mod served;
 mod serving;
 mod study;
+mod town;
 #[path = "../../tests/python/venv.rs"]
 mod venv;
 mod walk;
@@ -29,6 +30,9 @@ mod walk;
 use std::process::ExitCode;
 
 use measure::Report;
+
+#[global_allocator]
+static ALLOCATOR: townsfolk::runtime::Allocator = townsfolk::runtime::Allocator;
 
 type Section = fn(&mut Report);
 
@@ -41,8 +45,9 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     // A child's peak memory counts its parent's, so the sections that build worlds in this process come last.
-    let sections: [(&str, Section); 16] = [
+    let sections: [(&str, Section); 18] = [
         ("walk", walk::compare),
+        ("town", town::compare),
         ("letters", letters::compare),
         ("growth", growth::compare),
         ("upkeep", growth::upkeep),
@@ -56,6 +61,7 @@ fn main() -> ExitCode {
         ("viewer", serving::viewer),
         ("c", embedding::through_c),
         ("frames", embedding::budget),
+        ("million", town::million),
         ("rules", rules::compare),
         ("routes", routes::compare),
     ];

@@ -66,6 +66,8 @@ pub fn scratch() -> tempfile::TempDir {
 pub enum Target {
     AtLeast(f64),
     Under(f64),
+    /// No further than this from 1.
+    Within(f64),
     None,
 }
 
@@ -97,6 +99,9 @@ impl Report {
         let (target, is_met) = match target {
             Target::AtLeast(least) => (format!("at least {least}"), ratio >= least),
             Target::Under(most) => (format!("under {most}"), ratio < most),
+            Target::Within(most) => {
+                (format!("{} to {}", 1.0 - most, 1.0 + most), (ratio - 1.0).abs() <= most)
+            }
             Target::None => (String::new(), true),
         };
         self.missed |= !is_met;

@@ -47,11 +47,16 @@ fn rates(pairs: &[(Run, Run)]) -> impl Iterator<Item = (f64, f64)> {
     pairs.iter().map(|(a, b)| (a.rate(), b.rate()))
 }
 
+/// The rumor walk on krABMaga, which is built first.
+pub fn krabmaga(agents: u32, seed: u32) -> Run {
+    static BUILT: std::sync::OnceLock<PathBuf> = std::sync::OnceLock::new();
+    theirs(Command::new(BUILT.get_or_init(|| build("krabmaga", "rumor-walk-krabmaga"))), agents, seed, &[])
+}
+
 pub fn compare(report: &mut Report) {
-    let (krabmaga, floor) =
-        (build("krabmaga", "rumor-walk-krabmaga"), build("array_floor", "rumor-walk-array-floor"));
+    let floor = build("array_floor", "rumor-walk-array-floor");
     for (agents, runs, target) in [(1_000, 21, 2.5), (100_000, 5, 10.0), (1_000_000, 1, 15.0)] {
-        let pair = |seed| (ours(agents, seed, 2), theirs(Command::new(&krabmaga), agents, seed, &[]));
+        let pair = |seed| (ours(agents, seed, 2), krabmaga(agents, seed));
         let pairs: Vec<_> = (1..=runs).map(pair).collect();
         report.row(
             &format!("M agent-ticks/s at {agents}: ours / krABMaga"),

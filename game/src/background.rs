@@ -7,12 +7,11 @@ use std::time::Duration;
 use crossbeam_channel::Receiver;
 
 use crate::protocol::{Code, Message, Refusal, Request};
+use crate::time::LONGEST_DEBT;
 use crate::{Game, Runner};
 
 /// The most commands that wait.
 const BACKLOG: usize = 10_000;
-/// The most real time that waits to be run. A world that cannot keep up runs slow, and is never minutes behind.
-const LONGEST_DEBT: Duration = Duration::from_secs(1);
 
 /// A [`Game`] on a thread of its own. Only [`Background::with`] ever waits for it. Dropping it joins all its threads.
 pub struct Background {

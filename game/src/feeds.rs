@@ -108,6 +108,7 @@ impl Game {
     /// What follows any command that has changed something.
     pub(crate) fn after_change(&mut self) {
         self.is_stale = true;
+        self.unsaved.get_or_insert_default();
         self.follow_questions();
         self.tell_the_time();
     }

@@ -49,12 +49,14 @@ pub struct Setup {
     pub resumes: bool,
     /// Whether time passes only while a player is playing.
     pub attended: bool,
+    /// How often, in real time, a world that has changed is saved in that folder to be resumed, in case it is never closed.
+    pub autosave: Option<std::time::Duration>,
 }
 
 impl Setup {
     /// For the scenario in this file, or the built-in of this name.
     pub fn new(scenario: impl Into<PathBuf>) -> Self {
-        let (set, kinds, threads, live, folder, resumes, attended) = Default::default();
+        let (set, kinds, threads, live, folder, resumes, attended, autosave) = Default::default();
         Self {
             scenario: Content::Named(scenario.into()),
             set,
@@ -64,6 +66,7 @@ impl Setup {
             folder,
             resumes,
             attended,
+            autosave,
         }
     }
 
@@ -99,6 +102,8 @@ pub struct Game {
     pub(crate) time: Time,
     /// Whether clients have yet to hear of something that a command did.
     pub(crate) is_stale: bool,
+    /// The real time for which it has differed from its latest save, if it does.
+    pub(crate) unsaved: Option<std::time::Duration>,
     /// Ends a long `step` or `skip` early.
     pub(crate) halt: Arc<AtomicBool>,
     pub(crate) inbox: Receiver<Message>,
@@ -133,6 +138,7 @@ impl Game {
             }
             (error, _) => error,
         })?;
+        folder.iter().filter(|_| !setup.resumes).try_for_each(Folder::set_aside)?;
         let (claims, questions, watched, figures, communities, answers, time, halt) = Default::default();
         let ((sink, inbox), parked) =
             (queue(), folder.as_ref().filter(|_| save.is_some()).map(Folder::sessions));
@@ -150,6 +156,7 @@ impl Game {
             answers,
             time,
             is_stale: false,
+            unsaved: None,
             halt,
             inbox,
             resumed,

@@ -93,6 +93,9 @@ fn run(mut game: Game, jobs: &Receiver<Job>, pulse: &Pulse, keeps_time: bool) ->
         let now = Instant::now();
         if now >= due || (beat.is_none() && keeps_time && game.is_running()) {
             let (elapsed, before) = (now - std::mem::replace(&mut last, now), game.tick());
+            if keeps_time {
+                game.autosave(elapsed);
+            }
             if beat.is_some() {
                 game.keep_time(elapsed);
             }

@@ -3,10 +3,11 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use indexmap::IndexMap;
-use townsfolk_analysis::{RecordError, write_json};
+use townsfolk_analysis::{RecordError, write_private_json};
 use townsfolk_scenario::Problem;
 
 use crate::clients::Parked;
@@ -14,8 +15,12 @@ use crate::protocol::{Event, Refusal, Reply};
 use crate::stage::Stage;
 use crate::{ClientId, Edits, Error, Game};
 
-/// The slot in which a world is saved as it is closed.
-const LAST: &str = "shutdown";
+/// The slot in which a world saves itself, and from which it resumes.
+const LAST: &str = "latest";
+/// What that slot becomes when a world starts anew.
+const PREVIOUS: &str = "previous";
+/// Names that no file can have on Windows, with or without a digit after them.
+const DEVICES: [&str; 6] = ["con", "prn", "aux", "nul", "com", "lpt"];
 const SESSIONS: &str = "sessions.json";
 /// The most bytes of a save that a result holds.
 const LARGEST_RESULT: usize = 4 << 20;
@@ -45,12 +50,19 @@ impl Folder {
         self.path.join("plays")
     }
 
-    /// No name can lead out of the folder, since none has a separator or a dot.
+    /// No name can lead out of the folder, since none has a separator or a dot. Each means the same on any file system.
     fn slot(&self, name: &str) -> Result<PathBuf, Problem> {
+        let name = name.to_ascii_lowercase();
+        let mark =
+            if name.len() <= 4 && DEVICES.contains(&name.trim_end_matches(|c: char| c.is_ascii_digit())) {
+                "~"
+            } else {
+                ""
+            };
         match (1..=64).contains(&name.len())
             && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
         {
-            true => Ok(self.path.join("saves").join(format!("{name}.save"))),
+            true => Ok(self.path.join("saves").join(format!("{name}{mark}.save"))),
             false => {
                 Err(Problem::new("this cannot be a slot").help("write up to 64 letters, digits, `-` and `_`"))
             }
@@ -68,6 +80,13 @@ impl Folder {
 
     pub fn last_save(&self) -> Result<Option<Vec<u8>>, Problem> {
         self.read(LAST)
+    }
+
+    /// Keeps the last save from being overwritten by a world that has started anew.
+    pub fn set_aside(&self) -> Result<(), Error> {
+        let (last, previous) = (self.slot(LAST)?, self.slot(PREVIOUS)?);
+        Ok(if last.exists() { fs::rename(last, &previous) } else { Ok(()) }
+            .map_err(RecordError::at(&previous))?)
     }
 
     /// Without these, clients only have to claim their NPCs anew.
@@ -93,6 +112,11 @@ impl Game {
 
     pub(crate) fn save_to(&mut self, slot: Option<&str>) -> Result<Reply, Refusal> {
         if let Some(slot) = slot {
+            if [LAST, PREVIOUS].iter().any(|own| own.eq_ignore_ascii_case(slot)) {
+                return Err(Refusal::invalid(format_args!(
+                    "the world overwrites the slot `{slot}` itself; name another"
+                )));
+            }
             let path = self.folder()?.slot(slot)?;
             return Ok(self.stage.simulation.save(&path).map(|()| Reply::Done)?);
         }
@@ -174,6 +198,22 @@ impl Game {
         Ok(edits)
     }
 
+    /// Lets real time pass, and saves the world if that is due.
+    pub(crate) fn autosave(&mut self, elapsed: Duration) {
+        self.unsaved = self.unsaved.map(|unsaved| unsaved.saturating_add(elapsed));
+        let is_due = self.unsaved.zip(self.setup.autosave).is_some_and(|(unsaved, every)| unsaved >= every);
+        let Some(Ok(path)) =
+            self.folder.as_ref().filter(|_| is_due && !self.time.has_failed).map(|folder| folder.slot(LAST))
+        else {
+            return;
+        };
+        self.unsaved = None;
+        if let Err(error) = self.stage.simulation.save(&path) {
+            tracing::error!("{error}");
+            self.clients.tell_owners(self.stage.now(), &Refusal::from(error).about(None));
+        }
+    }
+
     /// Drops every client, ends the log with the world's digest, and saves the world and the clients' sessions in its
     /// folder, for a game that [resumes](crate::Setup::resumes). Gives the file, unless there is no folder.
     pub fn close(mut self) -> Result<Option<PathBuf>, Error> {
@@ -182,7 +222,7 @@ impl Game {
         let Some(folder) = &self.folder else { return Ok(None) };
         let (save, sessions) = (folder.slot(LAST)?, folder.path.join(SESSIONS));
         self.stage.simulation.save(&save)?;
-        write_json(&sessions, &self.clients.parked)?;
+        write_private_json(&sessions, &self.clients.parked)?;
         self.stage.digest().map(|_| Some(save))
     }
 }

@@ -15,7 +15,7 @@ const MOST_TICKS: u32 = 10_000_000;
 /// However fast the clock runs, clients hear of it no more often than this, or than once a tick at real time.
 const SHORTEST_BEAT: Duration = Duration::from_millis(50);
 /// A world that is further behind than this gives the rest up, or it would race once it had room.
-const LONGEST_DEBT: Duration = Duration::from_secs(1);
+pub(crate) const LONGEST_DEBT: Duration = Duration::from_secs(1);
 
 pub(crate) struct Time {
     pub is_paused: bool,
@@ -92,6 +92,7 @@ impl Game {
 
     /// Lets real time pass, as a game does in each frame: it runs the ticks that have fallen due, and gives how many.
     pub fn advance(&mut self, elapsed: Duration) -> Result<u32, Refusal> {
+        self.autosave(elapsed);
         let ticks = self.owe(elapsed);
         self.time.owed = self.time.owed.saturating_sub(self.tick_length().saturating_mul(ticks));
         if ticks > 0 { self.step(ticks).map(|()| ticks) } else { Ok(0) }
@@ -165,6 +166,7 @@ impl Game {
         let outcome = self.stage.simulation.advance(until).map_err(Refusal::from).and_then(|has_arrived| {
             self.figures.note(self.stage.now().since(before), start.elapsed(), self.stage.world());
             self.report_panics();
+            self.unsaved.get_or_insert_default();
             self.publish(is_skipping).map(|()| has_arrived)
         });
         outcome.inspect_err(|refusal| self.fail(refusal))

@@ -12,13 +12,14 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, Take, Write};
 use std::path::{Path, PathBuf};
 
+use crossbeam_channel::{Receiver, bounded};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::faults::Cut;
 use crate::host::Numbering;
-use crate::piece::{Piece, decode, encode};
+use crate::piece::{Piece, decode, put};
 use crate::plan::Blueprint;
 use crate::{Error, Letters, NpcId, Tally, Tick};
 
@@ -26,6 +27,8 @@ const MAGIC: &[u8] = b"townsfolk checkpoint\n";
 const FORMAT: u32 = 1;
 const PREAMBLE: u64 = MAGIC.len() as u64 + 4;
 const CHECKSUM: u64 = 8;
+/// One of zstd's fast levels, so that packing keeps up with the threads that make the slices.
+const LEVEL: i32 = -2;
 /// Far above a slice of the largest world, and low enough to refuse a forged length.
 const LONGEST_FRAME: u64 = 8 << 30;
 
@@ -84,7 +87,7 @@ impl Checkpoint {
     fn read(path: &Path, from: io::Result<impl Read + Seek + Send + 'static>) -> Result<Self, Error> {
         let open = || -> io::Result<Self> {
             let mut frames = Box::new(BufReader::new(zstd::Decoder::new(verify(from?)?)?));
-            let header = read_frame(&mut frames)?.ok_or(io::ErrorKind::UnexpectedEof)?;
+            let header = read_frame(&mut frames, &mut Vec::new())?.ok_or(io::ErrorKind::UnexpectedEof)?;
             Ok(Self { path: path.to_owned(), header, frames })
         };
         open().map_err(|error| Error::Checkpoint { path: path.to_owned(), problem: error.to_string() })
@@ -133,8 +136,18 @@ impl Checkpoint {
         Ok(Numbering((0..planned.len()).map(numbered).collect()))
     }
 
-    pub(crate) fn next_slice(&mut self) -> Result<Option<Vec<Piece>>, Error> {
-        read_frame(&mut self.frames).map_err(|error| self.refuse(error))
+    /// Hands over each slice, while another thread unpacks the next.
+    pub(crate) fn each_slice(
+        &mut self,
+        mut take: impl FnMut(Vec<Piece>) -> Result<(), String>,
+    ) -> Result<(), Error> {
+        let ((sender, slices), frames, mut buffer) = (bounded(1), &mut self.frames, Vec::new());
+        let unpacked = std::iter::from_fn(move || read_frame(frames, &mut buffer).transpose());
+        let outcome = std::thread::scope(|scope| {
+            scope.spawn(move || { unpacked }.try_for_each(|slice| sender.send(slice)));
+            slices.into_iter().try_for_each(|slice| take(slice.map_err(|error| error.to_string())?))
+        });
+        outcome.map_err(|problem| self.refuse(problem))
     }
 }
 
@@ -152,7 +165,7 @@ fn verify<R: Read + Seek>(mut file: R) -> io::Result<Take<R>> {
     let body = length.checked_sub(PREAMBLE + CHECKSUM).ok_or_else(damaged)?;
     let mut hasher = Summed::new(io::sink());
     hasher.write_all(&preamble)?;
-    io::copy(&mut (&mut file).take(body), &mut hasher)?;
+    io::copy(&mut BufReader::with_capacity(1 << 17, (&mut file).take(body)), &mut hasher)?;
     if read_u64(&mut file)? != hasher.sum.digest() {
         return Err(damaged());
     }
@@ -171,7 +184,7 @@ fn read_u64(from: &mut impl Read) -> io::Result<u64> {
     Ok(u64::from_le_bytes(bytes))
 }
 
-fn read_frame<T: DeserializeOwned>(from: &mut impl BufRead) -> io::Result<Option<T>> {
+fn read_frame<T: DeserializeOwned>(from: &mut impl BufRead, bytes: &mut Vec<u8>) -> io::Result<Option<T>> {
     if from.fill_buf()?.is_empty() {
         return Ok(None);
     }
@@ -179,9 +192,9 @@ fn read_frame<T: DeserializeOwned>(from: &mut impl BufRead) -> io::Result<Option
     if length > LONGEST_FRAME {
         return Err(io::Error::other("a part of this checkpoint is larger than any that townsfolk writes"));
     }
-    let mut bytes = Vec::new();
-    from.take(length).read_to_end(&mut bytes)?;
-    decode("the checkpoint", &bytes).map(Some).map_err(io::Error::other)
+    bytes.clear();
+    from.take(length).read_to_end(bytes)?;
+    decode("the checkpoint", bytes).map(Some).map_err(io::Error::other)
 }
 
 /// Writes beside `path` and then renames, so that a failure or a kill leaves the old file.
@@ -200,28 +213,38 @@ pub(crate) fn replace(path: &Path, write: impl FnOnce(&mut File) -> Result<(), E
     file.persist(path).map(drop).map_err(|error| failed(error.error))
 }
 
-/// Errors speak of `path`.
+/// Another thread packs each slice while the next is made. Errors speak of `path`.
 pub(crate) fn write(
-    (out, path): (&mut dyn Write, &Path),
+    (out, path): (&mut (dyn Write + Send), &Path),
     header: &Header,
     slices: impl Iterator<Item = Result<Vec<Piece>, Error>>,
 ) -> Result<(), Error> {
-    let failed = |source: io::Error| Error::Save { path: path.to_owned(), source };
-    let mut out = Summed::new(out);
-    out.write_all(&[MAGIC, &FORMAT.to_le_bytes()].concat()).map_err(failed)?;
-    let mut frames = zstd::Encoder::new(out, 1).map_err(failed)?;
-    write_frame(&mut frames, header).map_err(failed)?;
-    for slice in slices {
-        write_frame(&mut frames, &slice?).map_err(failed)?;
-    }
-    let Summed { inner, sum } = frames.finish().map_err(failed)?;
-    inner.write_all(&sum.digest().to_le_bytes()).map_err(failed)
+    let (sender, made) = bounded(1);
+    std::thread::scope(|scope| {
+        let packer = scope.spawn(|| pack(out, header, made));
+        // A packer that has failed takes no more, and says why itself.
+        let sent = slices.map_while(|slice| slice.map(|slice| sender.send(slice).ok()).transpose()).collect();
+        drop(sender);
+        let packed = packer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        packed.map_err(|source| Error::Save { path: path.to_owned(), source }).and(sent)
+    })
 }
 
-fn write_frame(to: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
-    let bytes = encode(value);
+fn pack(out: impl Write, header: &Header, slices: Receiver<Vec<Piece>>) -> io::Result<()> {
+    let (mut out, mut buffer) = (Summed::new(out), Vec::new());
+    out.write_all(&[MAGIC, &FORMAT.to_le_bytes()].concat())?;
+    let mut frames = zstd::Encoder::new(out, LEVEL)?;
+    write_frame(&mut frames, header, &mut buffer)?;
+    slices.iter().try_for_each(|slice| write_frame(&mut frames, &slice, &mut buffer))?;
+    let Summed { mut inner, sum } = frames.finish()?;
+    inner.write_all(&sum.digest().to_le_bytes())
+}
+
+fn write_frame(to: &mut impl Write, value: &impl Serialize, bytes: &mut Vec<u8>) -> io::Result<()> {
+    bytes.clear();
+    put(bytes, value);
     to.write_all(&(bytes.len() as u64).to_le_bytes())?;
-    to.write_all(&bytes)
+    to.write_all(bytes)
 }
 
 /// A writer that hashes what passes through it.

@@ -39,6 +39,7 @@
 //! ```
 
 mod agent;
+mod allocator;
 mod arbiters;
 mod audit;
 mod broker;
@@ -62,6 +63,7 @@ mod percepts;
 mod piece;
 mod plan;
 mod rows;
+mod slices;
 mod solo;
 mod tally;
 mod time;
@@ -71,6 +73,7 @@ mod wheel;
 mod world;
 
 pub use agent::{Agent, Contact, Input};
+pub use allocator::Allocator;
 pub use audit::Audit;
 pub use checkpoint::Checkpoint;
 pub use cluster::{Cluster, Lobby, Meeting};

@@ -4,17 +4,13 @@
 //! regions or hosts, so a world saved by any host resumes on any other.
 
 use std::fmt;
-use std::ops::{Range, RangeInclusive};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::{Error, KindId, NpcId};
-
-pub(crate) type Ids = RangeInclusive<NpcId>;
-
-pub(crate) const EVERYONE: Ids = NpcId(0)..=NpcId(u32::MAX);
+use crate::slices::Ids;
+use crate::{Error, NpcId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Part {
@@ -55,7 +51,7 @@ impl Sieve {
 
     /// A sieve that wants the same pieces, for another thread to fill.
     pub fn fork(&self) -> Self {
-        Self::new(self.ids.clone(), self.kept.is_some())
+        Self::new(self.ids, self.kept.is_some())
     }
 
     pub fn join(&mut self, other: Self) {
@@ -65,15 +61,8 @@ impl Sieve {
         }
     }
 
-    /// The indexes of `kind` that are wanted.
-    pub fn indexes(&self, kind: KindId) -> Range<u32> {
-        let first = NpcId::new(kind, 0).max(*self.ids.start());
-        let last = NpcId::new(kind, NpcId::LIMIT).min(*self.ids.end());
-        if first <= last { first.index()..last.index() + 1 } else { 0..0 }
-    }
-
     pub fn offer(&mut self, id: NpcId, part: Part, value: &impl Serialize) {
-        if !self.ids.contains(&id) {
+        if !self.ids.contains(id) {
             return;
         }
         self.scratch.clear();
@@ -87,13 +76,43 @@ impl Sieve {
 
 const SERIALISES: &str = "an agent, its timers and its letters must serialise with postcard";
 
+/// Nearly all that postcard writes is a few bytes long, and its own sinks call `memcpy` for each.
+struct Sink<'a>(&'a mut Vec<u8>);
+
+impl postcard::ser_flavors::Flavor for Sink<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.0.push(byte);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        // A number has just been written there byte by byte, so a wider read would have to wait.
+        if bytes.len() <= 10 {
+            bytes.iter().for_each(|&byte| self.0.push(byte))
+        } else {
+            self.0.extend_from_slice(bytes)
+        }
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<()> {
+        Ok(())
+    }
+}
+
 pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
-    postcard::to_stdvec(value).expect(SERIALISES)
+    let mut bytes = Vec::new();
+    put(&mut bytes, value);
+    bytes
 }
 
 /// Adds a value to the end of `out`.
 pub(crate) fn put(out: &mut Vec<u8>, value: &(impl Serialize + ?Sized)) {
-    *out = postcard::to_extend(value, std::mem::take(out)).expect(SERIALISES);
+    postcard::serialize_with_flavor(value, Sink(out)).expect(SERIALISES)
 }
 
 /// Takes a value from the front of `bytes`.

@@ -81,6 +81,8 @@ pub(crate) struct Blueprint {
     pub network: Option<Network>,
     pub junctions: Arc<Junctions>,
     pub kinds: Vec<Arc<dyn AnyKind>>,
+    /// For each kind, how far down the space each founder starts.
+    pub depths: Vec<Box<dyn Fn(u32) -> f64 + Send + Sync>>,
     pub faults: Faults,
     /// These change only between ticks.
     cuts: RwLock<Vec<Cut>>,
@@ -120,6 +122,7 @@ impl Plan {
             network,
             junctions: Arc::default(),
             kinds: Vec::new(),
+            depths: Vec::new(),
             faults: Faults::default(),
             cuts: RwLock::default(),
         };
@@ -139,11 +142,12 @@ impl Plan {
         count: u32,
         create: impl Fn(u32, &A::Rules, &mut Rng) -> (A, Option<Body>) + Send + Sync + 'static,
     ) -> KindId {
-        let Blueprint { setting, kinds, .. } = &mut self.blueprint;
+        let Blueprint { setting, kinds, depths, .. } = &mut self.blueprint;
         assert!(!setting.kinds.contains(&A::KIND), "two kinds are named `{}`", A::KIND);
         assert!(kinds.len() < KindId::LIMIT && count <= NpcId::LIMIT, "too many kinds or agents");
         let id = KindId(kinds.len() as u8);
         setting.kinds.push(A::KIND);
+        depths.push(Box::new(f64::from));
         kinds.push(Arc::new(Kind {
             id,
             seed: setting.seed,
@@ -152,6 +156,12 @@ impl Plan {
             create: Box::new(create),
         }));
         id
+    }
+
+    /// Says how far down the space the founder of each index starts, roughly and in any unit, so that neighbours can
+    /// share a thread. By default they are taken to be numbered from top to bottom. It changes nothing but speed.
+    pub fn locate(&mut self, kind: KindId, depth: impl Fn(u32) -> f64 + Send + Sync + 'static) {
+        self.blueprint.depths[kind.index()] = Box::new(depth);
     }
 
     /// Gives the space streets, for bodies whose gait is [`crate::Gait::Junctions`].

@@ -17,8 +17,6 @@ use crate::rulebook::{COMMON, tags};
 use crate::society::Mechanism;
 use crate::{NamedEvent, Problem, Span, Town, names};
 
-/// The share of a witness's range within which it misses nothing of a deed.
-const CLEAR: f64 = 0.5;
 /// How near an NPC must step to spring a trap that has no radius.
 pub(crate) const TRAP_RADIUS: f64 = 0.5;
 /// The most events in a scenario. Each NPC keeps a bit for each.
@@ -213,7 +211,7 @@ fn reach(keys: &EventKeys, path: &KeyPath, town: &Town) -> Result<Reach, Fault> 
         _ if !keys.trap => Ok(Reach::Witnesses {
             at,
             visible: radius.unwrap_or(news.sight.0),
-            clear: keys.clear.map_or(CLEAR, |clear| clear.0),
+            clear: keys.clear.map_or(townsfolk_agents::Scene::CLEAR.into(), |clear| clear.0),
             furthest: radius.unwrap_or(news.sight.0.max(town.sharpest)),
             noise: keys.noise.map_or(0.0, |noise| noise.0 as f32),
             smell: [keys.smell, keys.last_smell.or(keys.smell)]

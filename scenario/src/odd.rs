@@ -263,7 +263,14 @@ impl Scenario {
             .try_for_each(|stop| writeln!(f, "- A run ends early on {}.", code(stop)))?;
         writeln!(f, "\n## 6. Input data\n\n| Input | SHA-256 |\n|---|---|")?;
         writeln!(f, "| the resolved scenario | `{}` |", self.hash())?;
-        self.inputs().iter().try_for_each(|(path, hash)| writeln!(f, "| {} | `{hash}` |", code(path)))
+        self.inputs().iter().try_for_each(|(path, hash)| {
+            // This page is made to be published, and the folders are no reader's business.
+            writeln!(
+                f,
+                "| {} | `{hash}` |",
+                code(std::path::Path::new(path).file_name().unwrap_or_default().display())
+            )
+        })
     }
 
     fn submodels(&self, f: &mut Formatter<'_>, table: &Table) -> fmt::Result {

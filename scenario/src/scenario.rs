@@ -239,7 +239,7 @@ impl Scenario {
     fn try_plan(&self) -> Result<Plan, Fault> {
         let (town, keys) = (&self.town, &self.town.file.space);
         let (space, radius, crowd) =
-            (town.ground.space, Length::new(keys.contact_radius.0), keys.crowd.0 as usize);
+            (town.ground.space, Length::new(keys.contact_radius.0), crate::kinds::crowd(town));
         let ground = town
             .network
             .clone()

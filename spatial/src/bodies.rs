@@ -124,7 +124,10 @@ impl Bodies {
     /// Fetches what steering will read of these slots. Each pass asks for what the next one follows.
     pub fn fetch_for_steering(&self, slots: &[usize]) {
         let walkers = || slots.iter().map(|&slot| &self.walkers[self.walker[slot] as usize]);
+        let paths = || slots.iter().filter_map(|&slot| self.paths.get(self.walker[slot] as usize));
         walkers().for_each(prefetch);
+        paths().for_each(prefetch);
+        paths().filter_map(|path| path.last()).for_each(prefetch);
         for walker in walkers() {
             if let Gait::Patrol { route, next } = &walker.gait {
                 route.get(*next as usize).into_iter().for_each(prefetch);
@@ -138,7 +141,10 @@ impl Bodies {
         for (walker, &found) in walkers.iter_mut().zip(ids.filter_map(|id| self.by_id.get(&id))) {
             (*walker, count) = (found as usize, count + 1);
         }
-        walkers[..count].iter().for_each(|&walker| prefetch(&self.walkers[walker]));
+        for &walker in &walkers[..count] {
+            prefetch(&self.walkers[walker]);
+            self.paths.get(walker).into_iter().for_each(prefetch);
+        }
         for Walker { gait, slot, .. } in walkers[..count].iter().map(|&walker| &self.walkers[walker]) {
             let slot = *slot as usize;
             prefetch(&self.look[slot]);

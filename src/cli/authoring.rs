@@ -16,8 +16,9 @@ const SCHEMA_FILE: &str = "townsfolk.schema.json";
 
 /// A line for each label that has any text.
 pub(super) fn table(lines: &[(&str, String)]) -> String {
-    let line =
-        |(label, text): &(&str, String)| format!("  {label:8}{}\n", text.replace(char::is_control, " "));
+    let line = |(label, text): &(&str, String)| {
+        format!("  {label:8}{}\n", townsfolk_analysis::words::printable(text))
+    };
     lines.iter().filter(|line| !line.1.is_empty()).map(line).collect()
 }
 

@@ -1,12 +1,13 @@
 //! `serve`, `play` and `replay`.
 
-use std::io::{self, Write};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use metrics_exporter_prometheus::PrometheusBuilder;
 use serde_json::json;
+use townsfolk_analysis::words::printable;
+use townsfolk_analysis::write_private_json;
 use townsfolk_game::protocol::Command;
 use townsfolk_game::{Edits, Game};
 use townsfolk_scenario::{Kinds, Problem, Scenario};
@@ -18,6 +19,8 @@ use super::{Failure, answer, launch, print, tell, warn};
 
 /// The fewest characters of a token.
 const SHORTEST_TOKEN: usize = 16;
+/// The most play that a crash can lose.
+const AUTOSAVE: Duration = Duration::from_secs(300);
 
 #[derive(clap::Args)]
 pub(super) struct ServeArgs {
@@ -29,7 +32,7 @@ pub(super) struct ServeArgs {
     /// The address to listen on. Any but loopback makes clients show a token: TOWNSFOLK_TOKEN, or one that is made and printed
     #[arg(long, value_name = "ADDRESS", default_value_t = Ipv4Addr::LOCALHOST.into())]
     listen: IpAddr,
-    /// A further name by which the server may be asked for
+    /// A further name by which the server may be asked for. With one, clients must show a token
     #[arg(long, value_name = "NAME")]
     allow_host: Vec<String>,
     /// A site whose pages may connect, as in http://localhost:5173
@@ -38,7 +41,7 @@ pub(super) struct ServeArgs {
     /// The server's own folder, for its saves and the log of its inputs [default: served/NAME]
     #[arg(long, value_name = "DIR")]
     folder: Option<PathBuf>,
-    /// Start from the beginning, and not from where a server in that folder last stopped
+    /// Start from the beginning. Where a server in that folder last stopped is kept as the slot `previous`
     #[arg(long)]
     fresh: bool,
     /// How the agents are run
@@ -74,7 +77,7 @@ fn usual_folder(scenario: &Scenario, setup: &Setup) -> PathBuf {
 }
 
 /// Tokens from the environment, or else those that the folder keeps, so that clients still get in after a restart.
-fn tokens(folder: &Path, listen: IpAddr) -> Result<Option<Tokens>, Failure> {
+fn tokens(folder: &Path, is_local: bool) -> Result<Option<Tokens>, Failure> {
     let given = |name: &str| match std::env::var(name).ok() {
         Some(token)
             if token.len() < SHORTEST_TOKEN
@@ -93,27 +96,25 @@ fn tokens(folder: &Path, listen: IpAddr) -> Result<Option<Tokens>, Failure> {
             .from("TOWNSFOLK_PLAYER_TOKEN")
             .help("use two tokens")
             .into());
-    } else if listen.is_loopback() && owner.is_none() && player.is_none() {
+    } else if is_local && owner.is_none() && player.is_none() {
         return Ok(None);
     }
-    let keep = || -> io::Result<Tokens> {
-        let tokens = Tokens { owner: secret()?, player: secret()? };
-        // Such a file is readable by its owner alone.
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(serde_json::to_string(&tokens)?.as_bytes())?;
-        file.persist(&path).map(|_| tokens).map_err(|error| error.error)
+    let keep = || -> Result<Tokens, Failure> {
+        let made = || secret().map_err(|error| Failure::other(format_args!("cannot make a token: {error}")));
+        let tokens = Tokens { owner: made()?, player: made()? };
+        write_private_json(&path, &tokens).map(|()| tokens).map_err(Failure::other)
     };
-    let kept =
-        std::fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).map_or_else(keep, Ok);
-    let kept =
-        kept.map_err(|error| Failure::other(format_args!("cannot write {}: {error}", path.display())))?;
+    let kept = std::fs::read(&path)
+        .ok()
+        .and_then(|bytes| serde_json::from_slice(&bytes).ok())
+        .map_or_else(keep, Ok)?;
     Ok(Some(Tokens { owner: owner.unwrap_or(kept.owner), player: player.unwrap_or(kept.player) }))
 }
 
 fn tell_edits(edits: &Edits) {
     for (how, lists) in [("Added", &edits.added), ("Removed", &edits.removed)] {
         lists.iter().for_each(|(what, names)| {
-            tell(format_args!("{how} since: {what} {}", names.join(", ").replace(char::is_control, " ")))
+            tell(format_args!("{how} since: {what} {}", printable(&names.join(", "))))
         });
     }
 }
@@ -128,6 +129,7 @@ pub(super) fn serve(args: ServeArgs, is_played: bool, kinds: &Kinds, json: bool)
         live,
         resumes: !args.fresh,
         attended: is_played,
+        autosave: Some(AUTOSAVE),
         ..townsfolk_game::Setup::new(&args.setup.scenario)
     };
     let scenario = setup.load()?;
@@ -159,7 +161,9 @@ pub(super) fn serve(args: ServeArgs, is_played: bool, kinds: &Kinds, json: bool)
     {
         game.call(command).map_err(Failure::other)?;
     }
-    let (tokens, play) = (tokens(&folder, args.listen)?, game.play().map(Path::to_owned));
+    // A further name means a proxy or a tunnel, through which everyone comes from loopback.
+    let is_local = args.listen.is_loopback() && args.allow_host.is_empty();
+    let (tokens, play) = (tokens(&folder, is_local)?, game.play().map(Path::to_owned));
     let access = Access { tokens: tokens.clone(), hosts: args.allow_host, origins: args.allow_origin };
     let server = Server::start(game, listener, access, metrics)
         .map_err(|error| Failure::other(format_args!("cannot serve: {error}")))?;

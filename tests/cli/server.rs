@@ -19,6 +19,10 @@ fn it_listens_on_loopback_and_refuses_foreign_hosts_and_origins() {
     let shell = Shell::new();
     let server = serve(&shell, "--allow-host town.test --allow-origin http://game.test:5173");
     let port = server.address.strip_prefix("127.0.0.1:").unwrap();
+    // Behind a proxy, loopback is everyone.
+    assert_eq!(server.connect("", &[]).err(), Some(401));
+    let bearer = format!("Bearer {}", server.links["tokens"]["owner"].as_str().unwrap());
+    let token = ("Authorization", &*bearer);
     for (host, status) in [
         ("localhost", 200),
         ("TOWN.test", 200),
@@ -27,7 +31,7 @@ fn it_listens_on_loopback_and_refuses_foreign_hosts_and_origins() {
         ("localhost.other.test", 403),
         ("192.0.2.1", 403),
     ] {
-        let host = [("Host", &*format!("{host}:{port}"))];
+        let host = [("Host", &*format!("{host}:{port}")), token];
         for path in ["/", "/play", "/main.js", "/metrics", "/healthz", "/schema.json"] {
             assert_eq!(server.get(path, &host).0, status, "{host:?} {path}");
         }
@@ -41,7 +45,11 @@ fn it_listens_on_loopback_and_refuses_foreign_hosts_and_origins() {
         ("http://127.0.0.1:1", false),
         ("null", false),
     ] {
-        assert_eq!(server.connect("", &[("Origin", origin)]).err(), (!is_let_in).then_some(403), "{origin}");
+        assert_eq!(
+            server.connect("", &[("Origin", origin), token]).err(),
+            (!is_let_in).then_some(403),
+            "{origin}"
+        );
     }
     shell.write("private", "words");
     for path in ["/private", "/../../private", "/served/", "/%2e%2e/private"] {

@@ -43,6 +43,7 @@ impl Npc {
         let look = looks::NPC
             .with(looks::GUARDIAN, self.guardian)
             .with(looks::FREE, free)
+            .with(looks::SENSELESS, self.condition() != super::Condition::Awake)
             .with(looks::HIDDEN, self.is_hidden() || self.is_held());
         let is_open =
             listens_from <= now || self.conversation.as_ref().is_some_and(|talk| talk.has_room(&rules.talk));
@@ -66,7 +67,9 @@ impl Npc {
             cx.order(Order::Subscribe(subscription));
         }
         self.shown = Shown { look, seeking };
-        let next_change = [listens_from, speaks_from].into_iter().filter(|&from| from > now).min();
+        let gesture_ends = self.gesture(&rules.book, now).map_or(now, |gesture| gesture.1);
+        let next_change =
+            [listens_from, speaks_from, gesture_ends].into_iter().filter(|&from| from > now).min();
         cx.wake_at(Wait::Ready, next_change.unwrap_or(Tick::NEVER));
     }
 }

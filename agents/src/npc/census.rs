@@ -12,7 +12,7 @@ impl Npc {
         if self.condition() == super::Condition::Dead {
             return;
         }
-        tally.add(counted::OPEN, self.conversation.as_ref().is_some_and(Conversation::is_own).into());
+        tally.add(counted::OPEN, self.conversation.as_deref().is_some_and(Conversation::is_own).into());
         for (event, is_alive) in self.events(rules, now) {
             if let Some(counters) = rules.events.get(event as usize) {
                 tally.add(&counters.present, 1);

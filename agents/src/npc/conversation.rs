@@ -55,7 +55,7 @@ pub(super) struct Conversation {
     /// The turns so far, the present one last, so that nothing is said straight back.
     pub moves: SmallVec<[Move; 2]>,
     /// The proposals of those who have joined, if this side opened it.
-    pub guests: Vec<Serial>,
+    pub guests: ThinVec<Serial>,
     /// The conversation that this side has joined as a guest.
     pub group: Option<Serial>,
     /// The players who are within earshot in this turn.
@@ -63,9 +63,9 @@ pub(super) struct Conversation {
 }
 
 impl Conversation {
-    pub fn new(id: Serial, partner: NpcId, appearance: u32, stage: Stage, is_urgent: bool) -> Self {
+    pub fn new(id: Serial, partner: NpcId, appearance: u32, stage: Stage, is_urgent: bool) -> Box<Self> {
         let (moves, guests, group, listeners) = Default::default();
-        Self {
+        Box::new(Self {
             id,
             partner,
             appearance,
@@ -79,7 +79,7 @@ impl Conversation {
             guests,
             group,
             listeners,
-        }
+        })
     }
 
     /// Whether this side proposed it.
@@ -124,7 +124,7 @@ impl Npc {
     }
 
     pub(super) fn reply(&self, what: Say, cx: &mut Cx<'_>) {
-        if let Some(Conversation { id, partner, turn, .. }) = self.conversation {
+        if let Some(&Conversation { id, partner, turn, .. }) = self.conversation.as_deref() {
             say(partner, id, turn, what, cx);
         }
     }

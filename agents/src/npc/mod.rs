@@ -28,6 +28,7 @@ mod turn;
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 use townsfolk_runtime::{Agent, Audit, Context, Gait, Input, NpcId, Point, Serial, Tally, Tick, prefetch};
 
 use self::alarm::Errand;
@@ -125,7 +126,7 @@ impl Default for Character {
 pub enum Wait {
     /// For the end of a telling, or for an answer.
     Talk,
-    /// For its rest to end or its willingness to fill.
+    /// For its rest or a gesture to end, or its willingness to fill.
     Ready,
     /// For the moment to give up an errand.
     Errand,
@@ -158,7 +159,7 @@ pub enum Wait {
 /// A person of the town, with private beliefs and ties.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Npc {
-    conversation: Option<Conversation>,
+    conversation: Option<Box<Conversation>>,
     memory: Memory,
     ties: Ties,
     /// `None` in a world with no rulebook.
@@ -179,7 +180,7 @@ pub struct Npc {
     errand: Option<Box<Errand>>,
     interests: Interests,
     /// The guests who have yet to answer its opinion. They may do so after the conversation has ended.
-    polled: Vec<Serial>,
+    polled: ThinVec<Serial>,
     /// The last conversation or refusal, so that a second copy of its proposal does not reopen it.
     last: Option<Serial>,
     /// A bit for each of the scenario's events that it has ever believed.
@@ -196,7 +197,10 @@ impl Npc {
     pub fn new(id: NpcId, character: Character, rules: &Rules) -> Self {
         let Character { interests, sight, guardian, leaves, routine, appearance, wants, sells, .. } =
             character;
-        let mut memory = Memory::new(character.memory);
+        let (mut memory, long_size) =
+            (Memory::new(character.memory), rules.long_term.map_or(0, |long| long.size));
+        let room = long_size.max(character.stances.len()) + usize::from(character.memory);
+        memory.reserve(room.min(character.stances.len() + character.memories.len()));
         for stance in character.stances {
             // They are its own whatever the size of long-term memory, and with that switched off.
             if let Some(topic) = rules.topics.topics.get(usize::from(stance.topic)) {
@@ -209,10 +213,7 @@ impl Npc {
             let (witness, appeal) = (fact.id.creator, interests.appeal(&fact.tags));
             let weight = if witness == id { rules.hearsay.seen } else { rules.hearsay.told };
             let belief = Belief::new(fact, appeal, Belief::LONG_AGO, witness, (witness != id).into());
-            memory.recall(
-                belief.attested(witness, weight),
-                rules.long_term.map_or(0, |long_term| long_term.size),
-            );
+            memory.recall(belief.attested(witness, weight), long_size);
         }
         for &(other, level) in character.old_ties.iter().filter(|_| rules.ties.size > 0) {
             ties.shift(other, level, PlaceId::NONE, Tick(0), &rules.ties);
@@ -235,7 +236,7 @@ impl Npc {
             guardian,
             errand: None,
             interests,
-            polled: Vec::new(),
+            polled: ThinVec::new(),
             last: None,
             believed: SmallVec::new(),
             sight,
@@ -386,6 +387,7 @@ impl Agent for Npc {
     fn prefetch(&self) {
         prefetch(self.memory.beliefs());
         self.ties.prefetch();
+        self.conversation.as_deref().into_iter().for_each(prefetch);
         self.agenda.as_deref().into_iter().for_each(prefetch);
         self.psyche.iter().for_each(|psyche| psyche.prefetch());
     }

@@ -74,7 +74,7 @@ impl Npc {
         let has_floor = |talk: &super::Conversation| {
             talk.partner == to && talk.is_own() && matches!(talk.stage, Stage::Between) && talk.turn < u8::MAX
         };
-        if self.conversation.as_ref().is_some_and(has_floor) {
+        if self.conversation.as_deref().is_some_and(has_floor) {
             self.helm().address = Some(Address { to, intent, manner });
             return self.open_turn(self.own_bid(manner, cx), cx);
         }

@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use thin_vec::ThinVec;
 use townsfolk_runtime::Tick;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -43,7 +44,7 @@ fn key(fact: &Fact) -> u32 {
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Ledger(Vec<Moved>);
+pub(crate) struct Ledger(ThinVec<Moved>);
 
 /// Facts of an old world, each with what it is in a new one.
 pub(crate) type Retold = [(Arc<Fact>, Arc<Fact>)];

@@ -1,6 +1,7 @@
 //! A bounded table of values that drift. What is at rest takes no room.
 
 use serde::{Deserialize, Serialize};
+use thin_vec::ThinVec;
 use townsfolk_runtime::Tick;
 
 use crate::rulebook::{Adjust, Gauge, Rulebook};
@@ -28,13 +29,13 @@ pub(crate) struct Written {
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Meters<K> {
     /// As of `epoch`.
-    values: Vec<(K, f32)>,
+    values: ThinVec<(K, f32)>,
     epoch: Tick,
 }
 
 impl<K> Default for Meters<K> {
     fn default() -> Self {
-        Self { values: Vec::new(), epoch: Tick(0) }
+        Self { values: ThinVec::new(), epoch: Tick(0) }
     }
 }
 

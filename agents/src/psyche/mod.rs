@@ -6,6 +6,7 @@ mod meters;
 mod possessions;
 
 use serde::{Deserialize, Serialize};
+use thin_vec::ThinVec;
 use townsfolk_runtime::{NpcId, Serial, Tick};
 
 use self::bonds::{Feeling, Standing, TieBelief};
@@ -67,24 +68,24 @@ pub struct Psyche {
     feelings: Meters<Feeling>,
     tie_beliefs: Meters<TieBelief>,
     reputations: Meters<Standing>,
-    pacts: Vec<Pact>,
+    pacts: ThinVec<Pact>,
     stock: Goods,
     /// The oldest first.
-    history: Vec<Past>,
+    history: ThinVec<Past>,
     /// Each fact that it has not believed, with each who told it; the oldest first.
-    doubts: Vec<(Serial, NpcId)>,
+    doubts: ThinVec<(Serial, NpcId)>,
     pub(crate) ledger: Ledger,
     pub(crate) mailbag: Option<Box<Mailbag>>,
 }
 
-/// Grows by little, since doubling would leave up to half of each small table unused.
-fn push<T>(list: &mut Vec<T>, value: T) {
-    list.reserve_exact(if list.len() == list.capacity() { 4 } else { 0 });
+/// Grows by one, since doubling would leave up to half of each small table unused.
+fn push<T>(list: &mut ThinVec<T>, value: T) {
+    list.reserve_exact(1);
     list.push(value);
 }
 
 /// Adds to a list of at most `size`, from which the oldest goes.
-fn push_within<T>(list: &mut Vec<T>, value: T, size: usize) {
+fn push_within<T>(list: &mut ThinVec<T>, value: T, size: usize) {
     if list.len() >= size {
         list.remove(0);
     }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 use townsfolk_runtime::{NpcId, Serial};
 
 use super::Psyche;
@@ -26,8 +27,8 @@ impl Pact {
         Self { other, bond, id: Serial { creator: me.min(other), number: u32::MAX } }
     }
 
-    pub fn starting(me: NpcId, book: &Rulebook) -> Vec<Self> {
-        let mut pacts = Vec::new();
+    pub fn starting(me: NpcId, book: &Rulebook) -> ThinVec<Self> {
+        let mut pacts = ThinVec::new();
         for (bond, declared) in (0..=u8::MAX).zip(&book.bonds) {
             let Sort::Relationship { pairs, .. } = &declared.sort else { continue };
             let own =
@@ -71,7 +72,10 @@ impl Psyche {
         for &(item, count) in goods.iter().filter(|goods| goods.1 > 0) {
             match self.stock.iter_mut().find(|held| held.0 == item) {
                 Some(held) => held.1 = held.1.saturating_add(count),
-                None => self.stock.push((item, count)),
+                None => {
+                    self.stock.reserve_exact(1);
+                    self.stock.push((item, count));
+                }
             }
         }
     }

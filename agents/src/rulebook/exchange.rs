@@ -16,6 +16,8 @@ pub struct Ending {
     pub effects: [Effects; 2],
     /// What it does to the receiver, in the eyes of those who learn of it.
     pub harm: f32,
+    /// The animation that both then play, for as long as the exchange took.
+    pub cue: Option<u8>,
     /// Its counter.
     pub counter: String,
 }

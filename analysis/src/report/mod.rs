@@ -108,10 +108,13 @@ impl Run<'_> {
     }
 }
 
-/// What a reader must know before any figure: that a record is not whole, and what was done to its world.
+/// What a reader must know before any figure: that a record is not whole, what its scenario may not mean, and what was done to its world.
 fn warnings(folder: &Folder) -> Markup {
     html! {
         @if let Some(caveat) = folder.caveat() { p.warning { b { "Take care: " } (caveat) "." } }
+        @for note in folder.summary.iter().filter_map(|summary| summary["warnings"].as_array()).flatten().take(10) {
+            p.warning { (note.as_str().unwrap_or_default()) }
+        }
         @for (seconds, what) in folder.manifest.changes.iter().take(10) { p.warning { b { "At " (clock(*seconds)) ": " } (what) } }
     }
 }

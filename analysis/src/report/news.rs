@@ -137,9 +137,13 @@ impl Run<'_> {
             let line = |(at, name): (usize, &str)| {
                 let points: Vec<[f64; 2]> = zones
                     .periods
-                    .iter()
-                    .step_by(zones.periods.len().div_ceil(MOMENTS))
-                    .map(|period| [period[0], period[at + 1]])
+                    .chunks(zones.periods.len().div_ceil(MOMENTS))
+                    .map(|some| {
+                        [
+                            some[some.len() - 1][0],
+                            some.iter().map(|period| period[at + 1]).sum::<f64>() / some.len() as f64,
+                        ]
+                    })
                     .collect();
                 Line::new(name, at, &points)
             };

@@ -111,6 +111,7 @@ pub fn of_sweep(results: &Results, observed: &Series) -> String {
     );
     let body = html! {
         @for (error, &runs) in results.errors.iter().take(5) { p.warning { b { (count(runs)) " failed, and are in no mean: " } (error) } }
+        @for note in results.warnings.iter().take(10) { p.warning { (note) } }
         (figures(&headline))
         @for section in by_key { (section) }
         (section("Over time", curves))

@@ -8,6 +8,9 @@ mod sweep;
 
 use pyo3::prelude::*;
 
+#[global_allocator]
+static ALLOCATOR: townsfolk_runtime::Allocator = townsfolk_runtime::Allocator;
+
 #[pymodule]
 mod _native {
     #[pymodule_export]

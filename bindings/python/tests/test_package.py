@@ -61,7 +61,7 @@ def test_interventions_are_in_the_scenario_that_repeats_the_run(command):
     digest = simulation.finish().summary["digest"]
     assert command("run kept/scenario.toml --no-record")["digest"] == digest
     assert townsfolk.Simulation.resume("save", duration="11m").run().summary["digest"] == digest
-    assert "guard 1 removed" in Path("kept/report.html").read_text()
+    assert "guard 1 removed" in Path("kept/report.html").read_text("utf-8")
     futures = townsfolk.what_if("save", plant={"name": "wolf", "radius": 99}, duration=5)
     assert (
         futures["figures"]["facts.wolf.reached"]["after"]
@@ -156,7 +156,7 @@ def test_it_works_in_forked_processes():
 
 def test_the_examples_of_the_manual_run():
     assert doctest.testmod(townsfolk) == (0, 3)
-    page = (Path(__file__).parents[3] / "docs/python.md").read_text()
+    page = (Path(__file__).parents[3] / "docs/python.md").read_text("utf-8")
     names = {}
     for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
         exec(example, names)  # noqa: S102
@@ -166,7 +166,7 @@ def test_the_examples_of_the_manual_run():
 def test_a_report_and_a_pickled_run_outlast_the_run():
     report, pickled = townsfolk.run("lumberjack").report(), pickle.dumps(townsfolk.run("lumberjack"))
     gc.collect()
-    assert "Bob" in report.read_text() and pickle.loads(pickled).table("npcs").num_rows == 3
+    assert "Bob" in report.read_text("utf-8") and pickle.loads(pickled).table("npcs").num_rows == 3
 
 
 def test_a_step_that_would_do_nothing_is_an_error():

@@ -38,6 +38,8 @@ pub(crate) struct Wanted {
     event: Option<u32>,
     verb: Option<u16>,
     text: Option<String>,
+    /// The scenario's events that have that text.
+    worded: Vec<u32>,
     id: Option<Serial>,
     by: Option<NpcId>,
     against: Option<NpcId>,
@@ -58,7 +60,10 @@ impl Wanted {
         self.id.map_or(deed.is_none_or(|deed| !deed.is_denial), |id| id == fact.id)
             && self.event.is_none_or(|event| story.event() == Some(event))
             && self.verb.is_none_or(|verb| deed.is_some_and(|deed| deed.verb == verb))
-            && self.text.as_deref().is_none_or(|text| matches!(story, Story::Own(own) if **own == *text))
+            && self.text.as_deref().is_none_or(|text| {
+                matches!(story, Story::Own(own) if **own == *text)
+                    || story.event().is_some_and(|event| self.worded.contains(&event))
+            })
             && self.by.is_none_or(|by| fact.subject == Some(by))
             && self.against.is_none_or(|against| deed.is_some_and(|deed| deed.object.who == Some(against)))
     }
@@ -189,7 +194,19 @@ impl Stage {
         };
         let [by, against] = [by, against].map(|who| who.map(|who| id_of(&who, town)).transpose());
         let id = id.map(|id| id.parse().map_err(Refusal::invalid)).transpose()?;
-        let mut wanted = Wanted { text, id, by: by?, against: against?, ..Wanted::default() };
+        let worded = town
+            .events
+            .iter()
+            .zip(town.event_numbers())
+            .filter(|(event, _)| Some(&event.text) == text.as_ref());
+        let mut wanted = Wanted {
+            worded: worded.map(|event| event.1).collect(),
+            text,
+            id,
+            by: by?,
+            against: against?,
+            ..Wanted::default()
+        };
         if let Some(name) = name {
             let (events, verbs) = (
                 town.events.iter().map(|event| &*event.name),

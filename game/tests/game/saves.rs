@@ -317,3 +317,36 @@ fn a_play_through_replays_to_its_digest_on_any_number_of_threads() {
     let error = replay(&play, &Kinds::default(), None).unwrap_err().to_string();
     assert!(error.contains("inputs.jsonl:") && error.contains("where the log has"), "{error}");
 }
+
+#[test]
+fn a_world_that_is_never_closed_goes_on_from_its_autosave_and_a_fresh_start_keeps_that() {
+    let (folder, second) = (tempfile::tempdir().unwrap(), std::time::Duration::from_secs(1));
+    let setup = Setup {
+        folder: Some(folder.path().into()),
+        resumes: true,
+        autosave: Some(5 * second),
+        ..Setup::text(ROOM)
+    };
+    let mut table = Table::open(setup.clone());
+    (0..8).for_each(|_| _ = table.game.advance(second).unwrap());
+    drop(table);
+    assert_eq!(Table::open(setup.clone()).game.tick(), 50);
+
+    let mut fresh = Table::open(Setup { resumes: false, ..setup });
+    assert_eq!(fresh.game.tick(), 0);
+    assert!(fresh.game.json(r#"{"type": "save", "slot": "Latest"}"#).contains("name another"));
+    fresh.game.json(r#"{"type": "load", "slot": "PREVIOUS"}"#);
+    assert_eq!(fresh.game.tick(), 50);
+}
+
+#[test]
+fn a_scenarios_event_can_be_asked_for_by_its_text() {
+    let mut table = Table::open(Setup::text(ROOM.replace(r#"time = "never""#, r#"to = "Cy""#)));
+    table.game.step(5).unwrap();
+    let mut knows = |npc: &str| {
+        table.game.json(
+            &json!({ "type": "knows", "npc": npc, "fact": { "text": "The mill is on fire" } }).to_string(),
+        )
+    };
+    assert!(knows("Cy").contains("mill") && !knows("Ann").contains("mill"));
+}

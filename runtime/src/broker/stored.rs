@@ -7,8 +7,8 @@ use crate::{Error, Serial};
 
 impl Broker {
     pub fn sift(&self, sieve: &mut Sieve) {
-        let ids = sieve.ids.clone();
-        for (id, body) in self.region.bodies(|id| ids.contains(&id.into())) {
+        let ids = sieve.ids;
+        for (id, body) in self.region.bodies(|id| ids.contains(id.into())) {
             sieve.offer(id.into(), Part::Body, &body);
         }
         for Call { id, area, ask } in &self.calls {

@@ -21,6 +21,7 @@ use crate::kind::Kind;
 use crate::mind::Mind;
 use crate::outbox::{Envelope, Foreign};
 use crate::piece::{Part, Piece, Sieve, decode};
+use crate::slices::Comb;
 use crate::{Agent, Error, Letters, NpcId, Tick};
 
 /// A sack of fewer letters than this is never searched.
@@ -312,7 +313,11 @@ impl<A: Agent> AnyTroupe for Troupe<A> {
     fn sift(&self, hall: &Hall, sieve: &Arc<Mutex<Sieve>>) {
         lock(&self.parked).iter().for_each(|envelope| lock(sieve).offer(envelope.to, Part::Letter, envelope));
         lock(&self.transit).sift(&mut lock(sieve));
-        let (indexes, sieve) = (lock(sieve).indexes(self.kind.id), sieve.clone());
-        self.visit(hall, Whom::Within(indexes), move |id, mind| lock(&sieve).offer(id, Part::Mind, mind));
+        let (ids, sieve) = (lock(sieve).ids, sieve.clone());
+        let whom = match (ids.comb, ids.indexes(self.kind.id)) {
+            (Comb::WHOLE, indexes) => Whom::Within(indexes),
+            (comb, indexes) => Whom::Listed(indexes.filter(|&index| comb.takes(index)).collect()),
+        };
+        self.visit(hall, whom, move |id, mind| lock(&sieve).offer(id, Part::Mind, mind));
     }
 }

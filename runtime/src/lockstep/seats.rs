@@ -5,6 +5,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use townsfolk_spatial::prefetch;
 
+use crate::layout::Share;
 use crate::mind::{Desk, Fate, Mind};
 use crate::{Agent, Input, NpcId};
 
@@ -14,24 +15,27 @@ const AHEAD: [usize; 2] = [12, 4];
 /// Founders sit in an array. Spawned agents sit in a table, since ids are never reused and an
 /// array would grow with every agent that has ever been.
 pub(super) struct Seats<A: Agent> {
-    pub range: Range<u32>,
+    pub share: Share,
+    /// How many founders it is to have.
+    pub size: usize,
     founders: Vec<Option<Mind<A>>>,
     newcomers: HashMap<u32, Mind<A>>,
 }
 
 impl<A: Agent> Seats<A> {
-    pub fn new(range: Range<u32>) -> Self {
-        Self { founders: Vec::with_capacity(range.len()), range, newcomers: HashMap::default() }
+    pub fn new(share: Share) -> Self {
+        let size = share.len();
+        Self { founders: Vec::with_capacity(size), size, share, newcomers: HashMap::default() }
     }
 
     #[inline(always)]
     fn seat(&self, id: NpcId) -> usize {
-        id.index().wrapping_sub(self.range.start) as usize
+        self.share.seat(id.index())
     }
 
     pub fn insert(&mut self, id: NpcId, mind: Mind<A>) {
         let seat = self.seat(id);
-        if !self.range.contains(&id.index()) {
+        if seat >= self.size {
             self.newcomers.insert(id.index(), mind);
             return;
         }
@@ -98,14 +102,21 @@ impl<A: Agent> Seats<A> {
         }
     }
 
-    /// Every mind whose index is in `indexes`, in no particular order.
-    pub fn iter(&self, indexes: Range<u32>) -> impl Iterator<Item = (u32, &Mind<A>)> {
-        let seated = indexes.start.max(self.range.start)..indexes.end.min(self.range.end);
-        let founders = seated.filter_map(|index| {
+    /// Every mind whose index is in `indexes` and passes `is_wanted`, in no particular order.
+    pub fn iter(
+        &self,
+        indexes: Range<u32>,
+        is_wanted: impl Fn(u32) -> bool + Copy,
+    ) -> impl Iterator<Item = (u32, &Mind<A>)> {
+        let seats = self.share.seats_before(indexes.start)
+            ..self.share.seats_before(indexes.end).min(self.founders.len());
+        let wanted =
+            seats.map(|seat| (seat, self.share.index(seat))).filter(move |&(_, index)| is_wanted(index));
+        let founders = wanted.filter_map(|(seat, index)| {
             self.prefetch(|ahead| Some(NpcId(index + ahead as u32)));
-            Some((index, self.founders.get((index - self.range.start) as usize)?.as_ref()?))
+            Some((index, self.founders[seat].as_ref()?))
         });
         let newcomers = self.newcomers.iter().map(|(&index, mind)| (index, mind));
-        founders.chain(newcomers.filter(move |(index, _)| indexes.contains(index)))
+        founders.chain(newcomers.filter(move |&(index, _)| indexes.contains(&index) && is_wanted(index)))
     }
 }

@@ -61,7 +61,7 @@ pub(crate) struct Shard<A: Agent> {
 
 impl<A: Agent> Shard<A> {
     pub fn new(kind: Arc<Kind<A>>, layout: &Layout, number: usize) -> Self {
-        let seats = Seats::new(layout.founders(kind.id, number));
+        let seats = Seats::new(layout.share(kind.id, number));
         let (unstarted, inbox, sent, transit, posted, alarms, wheel) = Default::default();
         Self { kind, seats, founded: 0, unstarted, inbox, sent, transit, posted, alarms, wheel }
     }
@@ -130,8 +130,8 @@ impl<A: Agent> AnyShard for Shard<A> {
         let Self { kind, seats, sent: letters, alarms, .. } = self;
         let mut desk =
             Desk { now: Tick(0), setting: &blueprint.setting, rules: &kind.rules, letters, outbox, alarms };
-        for index in seats.range.clone().skip(self.founded).take(most) {
-            let (id, agent, body) = kind.found(index);
+        for seat in (self.founded..seats.size).take(most) {
+            let (id, agent, body) = kind.found(seats.share.index(seat));
             if blueprint.is_late(id, &body) {
                 continue;
             }
@@ -225,13 +225,14 @@ impl<A: Agent> AnyShard for Shard<A> {
 
     fn census(&self, now: Tick, census: &mut Census) {
         census.in_flight += self.inbox.len() as u64 + self.transit.count();
-        for (_, mind) in self.seats.iter(0..u32::MAX) {
+        for (_, mind) in self.seats.iter(0..u32::MAX, |_| true) {
             mind.count(&self.kind.rules, now, census);
         }
     }
 
     fn sift(&self, sieve: &mut Sieve) {
-        for (index, mind) in self.seats.iter(sieve.indexes(self.kind.id)) {
+        let comb = sieve.ids.comb;
+        for (index, mind) in self.seats.iter(sieve.ids.indexes(self.kind.id), |index| comb.takes(index)) {
             sieve.offer(NpcId::new(self.kind.id, index), Part::Mind, mind);
         }
         self.inbox.iter().for_each(|envelope| sieve.offer(envelope.to, Part::Letter, envelope));
@@ -243,7 +244,7 @@ impl<A: Agent> AnyShard for Shard<A> {
             look(thread, NpcId::new(*kind, index), &mind.agent, &self.kind.rules)
         };
         match whom {
-            Whom::Within(indexes) => self.seats.iter(indexes.clone()).for_each(show),
+            Whom::Within(indexes) => self.seats.iter(indexes.clone(), |_| true).for_each(show),
             Whom::Listed(indexes) => {
                 indexes.iter().filter_map(|&index| Some((index, self.seats.peek(index)?))).for_each(show)
             }

@@ -24,7 +24,7 @@ use crate::rows::Rows;
 use crate::{Cluster, Error, NpcId, Tick, Work};
 
 /// Founders made between two exchanges, so that their bodies never pile up in a batch.
-const FOUNDERS_AT_ONCE: usize = 16_384;
+const FOUNDERS_AT_ONCE: usize = 4096;
 
 pub(crate) struct Worker {
     number: usize,
@@ -77,10 +77,9 @@ impl Worker {
     }
 
     pub fn found(&mut self) -> Result<(), Error> {
-        let most = self.blueprint.kinds.iter().map(|kind| kind.founders() as usize).max().unwrap_or(0);
         // Spawns and panics wait for the last round, since the rounds differ with the threads.
         let (mut spawns, mut panics) = (Vec::new(), Vec::new());
-        for _ in 0..most.div_ceil(self.layout.shards).div_ceil(FOUNDERS_AT_ONCE) {
+        for _ in 0..self.layout.largest_share().div_ceil(FOUNDERS_AT_ONCE) {
             for shard in &mut self.shards {
                 shard.found(FOUNDERS_AT_ONCE, &self.blueprint, &self.layout, &mut self.outbox);
             }

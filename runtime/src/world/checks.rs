@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 
-use super::{World, slices};
+use super::World;
 use crate::piece::{Part, Piece};
+use crate::slices::{Ids, slices};
 use crate::{Error, Letters, NpcId, Tally};
 
 /// The first thing in which two worlds differ.
@@ -60,31 +61,34 @@ impl World {
     /// What first differs between this world and another of the same kinds, if their digests do.
     pub fn diverges_from(&mut self, other: &mut Self) -> Result<Option<Divergence>, Error> {
         let counts = self.numbered()?.into_iter().zip(other.numbered()?).map(|(own, theirs)| own.max(theirs));
-        for ids in counts.enumerate().flat_map(|(kind, count)| slices(kind, count)) {
-            let (own, theirs) = (self.pieces(ids.clone())?, other.pieces(ids)?);
-            let Some(at) = (0..own.len().max(theirs.len())).find(|&at| own.get(at) != theirs.get(at)) else {
-                continue;
+        let each = counts.enumerate().flat_map(|(kind, count)| slices(kind, count));
+        let found: Vec<_> = each.map(|ids| self.diverges_within(other, ids)).collect::<Result<_, _>>()?;
+        Ok(found.into_iter().flatten().min_by_key(|divergence| divergence.agent))
+    }
+
+    fn diverges_within(&mut self, other: &mut Self, ids: Ids) -> Result<Option<Divergence>, Error> {
+        let (own, theirs) = (self.pieces(ids)?, other.pieces(ids)?);
+        let Some(at) = (0..own.len().max(theirs.len())).find(|&at| own.get(at) != theirs.get(at)) else {
+            return Ok(None);
+        };
+        let pair = [own.get(at), theirs.get(at)];
+        let (agent, part) =
+            pair.iter().flatten().map(|piece| (piece.id, piece.part)).min().expect("one is there");
+        let describe =
+            |piece: Option<&Piece>| match piece.filter(|piece| (piece.id, piece.part) == (agent, part)) {
+                Some(piece) => {
+                    self.blueprint.kinds[agent.kind().index()].describe(piece).unwrap_or("present".into())
+                }
+                None => Value::Null,
             };
-            let pair = [own.get(at), theirs.get(at)];
-            let (agent, part) =
-                pair.iter().flatten().map(|piece| (piece.id, piece.part)).min().expect("one is there");
-            let describe =
-                |piece: Option<&Piece>| match piece.filter(|piece| (piece.id, piece.part) == (agent, part)) {
-                    Some(piece) => {
-                        self.blueprint.kinds[agent.kind().index()].describe(piece).unwrap_or("present".into())
-                    }
-                    None => Value::Null,
-                };
-            let mut field = String::new();
-            let values = narrow(&mut field, pair.map(describe).each_ref());
-            let part = match part {
-                Part::Mind => "its mind",
-                Part::Body => "its body",
-                Part::Letter | Part::Delayed => "a letter to it",
-                Part::Call => "a signal or survey of its own",
-            };
-            return Ok(Some(Divergence { agent, part, field, values }));
-        }
-        Ok(None)
+        let mut field = String::new();
+        let values = narrow(&mut field, pair.map(describe).each_ref());
+        let part = match part {
+            Part::Mind => "its mind",
+            Part::Body => "its body",
+            Part::Letter | Part::Delayed => "a letter to it",
+            Part::Call => "a signal or survey of its own",
+        };
+        Ok(Some(Divergence { agent, part, field, values }))
     }
 }

@@ -4,8 +4,9 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use super::{SMALLEST_SLICE, World};
+use super::World;
 use crate::intrusion::Intrusion;
+use crate::slices::SMALLEST_SLICE;
 use crate::{Body, Contact, Error, KindId, Newcomer, NpcId, Order, Report};
 
 impl World {

@@ -17,17 +17,11 @@ use crate::faults::Cut;
 use crate::host::{Census, Engine, Numbering};
 use crate::live::Live;
 use crate::lockstep::Lockstep;
-use crate::piece::{EVERYONE, Ids, Piece, Sieve};
+use crate::piece::{Piece, Sieve};
 use crate::plan::Blueprint;
 use crate::rows::Rows;
-use crate::{
-    Checkpoint, Clock, Digest, Error, Host, KindId, Letters, NpcId, Panic, Plan, Row, Tally, Tick, Vitals,
-};
-
-/// A world is saved in at most this many slices of each kind, so saving needs little memory...
-const SLICES: u32 = 64;
-/// ...unless a slice would hold fewer agents than this.
-const SMALLEST_SLICE: u32 = 16_384;
+use crate::slices::{Ids, slices};
+use crate::{Checkpoint, Clock, Digest, Error, Host, Letters, NpcId, Panic, Plan, Row, Tally, Tick, Vitals};
 
 /// Agents, bodies and letters at one tick. Dropping it joins its threads.
 pub struct World {
@@ -61,12 +55,12 @@ impl World {
     pub fn resume(plan: Plan, host: Host, mut checkpoint: Checkpoint) -> Result<Self, Error> {
         let numbering = checkpoint.numbering(&plan.blueprint)?;
         let mut world = Self::empty(plan, host, numbering)?;
-        while let Some(pieces) = checkpoint.next_slice()? {
+        checkpoint.each_slice(|pieces| {
             if pieces.iter().any(|piece| piece.id.kind().index() >= world.blueprint.kinds.len()) {
-                return Err(checkpoint.refuse("it holds an agent of no known kind"));
+                return Err("it holds an agent of no known kind".into());
             }
-            world.engine.restore(pieces).map_err(|error| checkpoint.refuse(error))?;
-        }
+            world.engine.restore(pieces).map_err(|error| error.to_string())
+        })?;
         let Header { next, letters, tally, cuts, .. } = checkpoint.header;
         world.set_cuts(cuts)?;
         Ok(Self { next, letters, tally, ..world })
@@ -275,7 +269,7 @@ impl World {
 
     /// The fingerprint of the world as it is now.
     pub fn digest(&mut self) -> Result<Digest, Error> {
-        Ok(self.sift(EVERYONE, false)?.digest)
+        Ok(self.sift(Ids::EVERYONE, false)?.digest)
     }
 
     fn sift(&mut self, ids: Ids, keep: bool) -> Result<Sieve, Error> {
@@ -303,7 +297,7 @@ impl World {
         self.write((&mut bytes, Path::new("the buffer")), scenario).map(|()| bytes)
     }
 
-    fn write(&mut self, to: (&mut dyn Write, &Path), scenario: &[u8]) -> Result<(), Error> {
+    fn write(&mut self, to: (&mut (dyn Write + Send), &Path), scenario: &[u8]) -> Result<(), Error> {
         self.settle()?;
         let Numbering(counts) = self.engine.numbering()?;
         let kinds = StoredKind::list(&self.blueprint, &counts);
@@ -313,13 +307,4 @@ impl World {
         let slices = counts.into_iter().enumerate().flat_map(|(kind, count)| slices(kind, count));
         checkpoint::write(to, &header, slices.map(|ids| self.pieces(ids)))
     }
-}
-
-/// Cuts the ids of a kind that has had `count` agents into slices.
-fn slices(kind: usize, count: u32) -> impl Iterator<Item = Ids> {
-    let size = count.div_ceil(SLICES).max(SMALLEST_SLICE);
-    let id = move |index: u32| NpcId::new(KindId(kind as u8), index);
-    // The last slice takes the letters to agents that never were.
-    let last = move |first: u32| if first + size >= count { NpcId::LIMIT } else { first + size - 1 };
-    (0..count.max(1)).step_by(size as usize).map(move |first| id(first)..=id(last(first)))
 }

@@ -276,8 +276,9 @@ pub(crate) struct SpaceKeys {
     pub wrap: bool,
     /// Bodies this near each other are in contact.
     pub contact_radius: Distance,
-    /// The most bodies that one notices in a tick. In a thicker crowd it notices a fair sample.
-    pub crowd: Limit,
+    /// The most bodies that one notices in a tick. In a thicker crowd it notices a fair sample. By default 32, or
+    /// all of them where spreaders tell all.
+    pub crowd: Option<Limit>,
     /// Lays a grid of streets this far apart, for those whose movement is "junctions".
     pub streets: Option<Extent>,
     /// A graph whose edges are lasting contacts, in place of movement: an edge list, CSV, GML or GraphML.
@@ -304,7 +305,7 @@ impl Default for SpaceKeys {
             district: None,
             wrap: false,
             contact_radius: Distance(2.56),
-            crowd: Limit(32),
+            crowd: None,
             streets: None,
             graph: None,
             contacts: None,

@@ -270,6 +270,8 @@ pub(crate) struct EndingKeys {
     pub text: Option<String>,
     /// In place of the exchange's own `harm`.
     pub harm: Option<Level>,
+    /// The animation that both then play, for as long as the exchange took.
+    pub cue: Option<Name>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]

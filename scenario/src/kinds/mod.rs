@@ -15,7 +15,7 @@ use townsfolk_agents::{Animal, Envoy, Herald, Keeper, Npc, Spreader};
 use townsfolk_runtime::{Agent, Body, KindId, NpcId, Plan, Rng};
 
 pub(crate) use self::npc::{NpcKeys, senses};
-pub(crate) use self::spreader::{RUMOR, sources};
+pub(crate) use self::spreader::{RUMOR, crowd, sources};
 use crate::document::{Fault, KeyPath, typed};
 use crate::keys::file::File;
 use crate::keys::person::{Many, Person};
@@ -80,13 +80,18 @@ pub(crate) struct Listed {
 fn add<K: Kind>(plan: &mut Plan, kind: KindId, town: &Arc<Town>, settings: Table) -> Result<(), Fault> {
     let path = KeyPath::of(K::KIND);
     let rules = K::rules(typed(settings, &path)?, town).map_err(|problem| path.blame(problem))?;
-    let (town, count) = (town.clone(), town.roster.count(kind));
+    let (town, same, count) = (town.clone(), town.clone(), town.roster.count(kind));
     plan.add(rules, count, move |index, rules, rng| {
         let id = NpcId::new(kind, index);
         let group = town.roster.group(id).expect("every founder is in a group");
         let keys = group.profile.keys.downcast_ref().expect("keys are read by their own kind");
         let mut birth = Birth { id, body: placement::body(group, id, &town, rng), rng, town: &town };
         (K::create(keys, rules, &mut birth), Some(birth.body))
+    });
+    // Each generated population is numbered from top to bottom.
+    plan.locate(kind, move |index| match same.roster.group(NpcId::new(kind, index)) {
+        Some(group) if group.count > 1 => f64::from(index - group.first.index()) / f64::from(group.count),
+        _ => f64::from(index) / f64::from(count),
     });
     Ok(())
 }

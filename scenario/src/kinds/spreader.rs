@@ -18,6 +18,20 @@ use crate::{Birth, Draw, Kind, NoKeys, Problem, Town};
 /// The name of the spreaders' fact.
 pub(crate) const RUMOR: &str = "rumor";
 
+/// How many bodies one notices in a tick, unless the scenario says.
+const CROWD: usize = 32;
+
+fn tells_all(keys: &SpreadKeys) -> bool {
+    keys.tell.map_or(keys.model != Some(Model::MakiThompson), |tell| tell == Tell::All)
+}
+
+/// A fair sample of a crowd serves one who picks a partner. It would slow a contagion that reaches every contact.
+pub(crate) fn crowd(town: &Town) -> usize {
+    let spreaders = town.roster.count(SPREADER) as usize;
+    let usual = if town.file.spread.as_ref().is_none_or(tells_all) { spreaders.max(CROWD) } else { CROWD };
+    town.file.space.crowd.map_or(usual, |crowd| crowd.0 as usize)
+}
+
 fn contagion(keys: &SpreadKeys, town: &Town) -> Contagion {
     match keys.model.unwrap_or(Model::Si) {
         Model::Si => Contagion::Lasting,
@@ -45,7 +59,7 @@ impl Kind for Spreader {
         Ok(Spread {
             contagion: contagion(keys, town),
             chance: keys.chance.0 as f32,
-            tell_all: keys.tell.map_or(keys.model != Some(Model::MakiThompson), |tell| tell == Tell::All),
+            tell_all: tells_all(keys),
             counters: Counters::new(RUMOR),
         })
     }

@@ -8,8 +8,9 @@ use crate::document::{Fault, KeyPath};
 use crate::schema::{Properties, is_text};
 
 const NAME_HEADINGS: &[&str] =
-    &["name", "id", "npc", "person", "character", "full_name", "node", "label", "who"];
+    &["name", "names", "id", "npc", "person", "character", "full_name", "node", "label", "who"];
 const MOVEMENTS: &[&str] = &["movement", "patrol", "roam", "go_to", "follow"];
+const MOST_COLUMNS: usize = 1024;
 const ADD_HEADER: &str =
     "add a header row, such as `name,x,y`, or list the columns in the population's `columns`";
 
@@ -19,6 +20,7 @@ enum Cells {
     Text,
     /// Names between commas or semicolons, or a list as TOML has it.
     Names,
+    Truths,
     Values,
 }
 
@@ -55,6 +57,7 @@ impl Column {
                 let cells = match first.as_str() {
                     "traits" | "follow" => Cells::Text,
                     _ if is_text(schema) => Cells::Text,
+                    _ if schema["type"] == "boolean" => Cells::Truths,
                     _ if schema["items"]["type"][0] == "string" => Cells::Names,
                     _ => Cells::Values,
                 };
@@ -97,7 +100,7 @@ fn sniff<'a>(name: &'a str, text: &'a str, known: &Properties) -> (Table<'a>, Op
         let is_number = |cell: &str| matches!(table.number(cell), Ok(Some(_)));
         let is_key = |cell: &str| ["x", "y"].contains(&key(cell).as_str()) || known.contains_key(&key(cell));
         // A title is narrower than the rows below it, or else is cut up by its own spaces.
-        let at = rows.iter().enumerate().take(10).rposition(|(at, row)| {
+        let headers = rows.iter().enumerate().take(10).filter(|&(at, row)| {
             let headings: Vec<&str> = row.cells.iter().collect();
             let is_narrower = |above: &Row| table.is_spaced() || above.cells.len() < row.cells.len().max(2);
             let is_titled =
@@ -107,8 +110,14 @@ fn sniff<'a>(name: &'a str, text: &'a str, known: &Properties) -> (Table<'a>, Op
             let fits = !table.is_spaced()
                 || rows.get(at + 1).is_none_or(|below| below.cells.len() == row.cells.len());
             is_titled && names && fits && !headings.iter().any(|cell| is_number(cell))
+        });
+        // A later row may be the header again, or have such a word in it, and the rows above that must not be lost.
+        let first = headers.map(|(at, _)| at).reduce(|first, at| {
+            let is_title =
+                at == first + 1 && (table.is_spaced() || rows[first].cells.len() < rows[at].cells.len());
+            if is_title && rows[at].cells.iter().any(|cell| key(cell) == "name") { at } else { first }
         })?;
-        Some((table, at, rows[at].cells.len()))
+        Some((table, first, rows[first].cells.len()))
     };
     if let Some((table, at, _)) =
         Table::readings(name, text).filter_map(header).min_by_key(|found| found.2 == 1)
@@ -181,6 +190,14 @@ impl<'a> Cast<'a> {
         if rows.is_empty() {
             return Err(table.refuse(
                 Problem::new("this table has no rows").help("give each entry a row, with its name"),
+            ));
+        }
+        if let Some(row) = header.iter().chain(&rows).find(|row| row.cells.len() > MOST_COLUMNS) {
+            let problem = Problem::new(format_args!("this row has over {MOST_COLUMNS} cells"));
+            return Err(table.blame(
+                row,
+                Some(MOST_COLUMNS),
+                problem.help("give each entry a row, and each key a column"),
             ));
         }
         let headings: Vec<String> = match (given, &header) {
@@ -302,7 +319,13 @@ impl<'a> Cast<'a> {
                             let names = cell.split([',', ';']).map(str::trim).filter(|name| !name.is_empty());
                             names.collect::<Vec<_>>().into()
                         }
-                        Cells::Names | Cells::Values => value()?,
+                        Cells::Truths if ["y", "t", "1", "x"].contains(&cell.to_lowercase().as_str()) => {
+                            true.into()
+                        }
+                        Cells::Truths if ["n", "f", "0"].contains(&cell.to_lowercase().as_str()) => {
+                            false.into()
+                        }
+                        Cells::Names | Cells::Truths | Cells::Values => value()?,
                     };
                     if MOVEMENTS.contains(&path[0].as_str()) {
                         keys.retain(|key, _| !MOVEMENTS.contains(&key));

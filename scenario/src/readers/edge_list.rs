@@ -3,18 +3,20 @@
 use foldhash::{HashMap, HashSet};
 
 use super::graph::{Link, Node};
-use super::table::{Row, Table, is_comment, key, usual_width};
+use super::table::{Row, Table, is_comment, is_missing, key, number, person, usual_width};
 use super::trace_columns::{people_columns, time_column};
 use crate::Problem;
 
 /// What a header calls the first end of an edge.
 const END_WORDS: &str =
     "from source src tail i u id node name person user npc speaker ego proposer initiator";
+/// The same for the second end, where the two are no usual pair.
+const OTHER_END_WORDS: &str = "friend contact knows partner other neighbour neighbor";
 /// Fewer rows or people than this say too little to judge a file by.
 const ENOUGH: usize = 10;
 
 fn is_number(cell: &str) -> bool {
-    cell.replace(',', ".").parse::<f64>().is_ok()
+    number(cell).is_some()
 }
 
 fn has_dictionary(row: &Row) -> bool {
@@ -28,11 +30,13 @@ fn preamble(rows: &[Row]) -> (usize, Vec<String>) {
     // Two people may well be called `a` and `b`, or `npc1` and `npc2`, so only some pairs are a header.
     let is_header = |row: &Row| {
         let headings = headings(row);
-        people_columns(&headings).is_some_and(|[first, _]| {
-            let heading = &headings[first];
-            let stem = heading.strip_suffix("_a").unwrap_or(heading.trim_end_matches(['_', '1']));
-            END_WORDS.split(' ').any(|word| word == stem) && heading != "npc1"
-        })
+        let is_among = |words: &str, heading: &String| words.split(' ').any(|word| word == heading);
+        matches!(&headings[..], [one, other, ..] if is_among(END_WORDS, one) && is_among(OTHER_END_WORDS, other))
+            || people_columns(&headings).is_some_and(|[first, _]| {
+                let heading = &headings[first];
+                let stem = heading.strip_suffix("_a").unwrap_or(heading.trim_end_matches(['_', '1']));
+                END_WORDS.split(' ').any(|word| word == stem) && heading != "npc1"
+            })
     };
     let titles = rows.iter().take_while(|row| row.cells.len() < 2).count();
     let heads_numbers = rows[titles..].split_first().is_some_and(|(first, below)| {
@@ -102,9 +106,16 @@ pub(super) fn read(name: &str, text: &str) -> Result<(Vec<Node>, Vec<Link>), Pro
             usual_width(rows.iter()) >= 2 && !rows.iter().any(|row| row.cell(0).contains(" {'"))
         })
         .unwrap_or(Table::column(name, text));
-    let sample = sample(table);
+    // Where names are hashtags, only a space after the sign makes a comment.
+    let is_tag =
+        |cell: &str| cell.strip_prefix('#').is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
+    let has_tags =
+        table.sample().any(|row| is_tag(row.cell(1)) && (is_tag(row.cell(0)) || !is_comment(&row)));
+    let is_kept = |row: &Row| !is_comment(row) || (has_tags && is_tag(row.cell(0)));
+    let sample: Vec<Row> = table.sample().filter(is_kept).collect();
     let (skipped, headings) = preamble(&sample);
-    let rows = || table.rows().filter(|row| !is_comment(row)).skip(skipped);
+    let is_header = |row: &Row| !headings.is_empty() && sample[skipped - 1].cells == row.cells;
+    let rows = || table.rows().filter(is_kept).skip(skipped).filter(|row| !is_header(row));
     let refuse =
         |row: &Row, message: &str, help: &str| Err(table.blame(row, None, Problem::new(message).help(help)));
 
@@ -121,10 +132,10 @@ pub(super) fn read(name: &str, text: &str) -> Result<(Vec<Node>, Vec<Link>), Pro
     // For each node: where it is first named, and how often.
     let (mut nodes, mut links) = (HashMap::default(), Vec::new());
     for row in rows() {
-        if columns.iter().any(|&end| row.cell(end).is_empty()) {
+        if columns.iter().any(|&end| row.cell(end).is_empty() || is_missing(row.cell(end))) {
             return refuse(&row, "this row does not name two people", "give each edge its two ends");
         }
-        let (ends, start) = (columns.map(|end| row.cell(end).to_owned()), row.start);
+        let (ends, start) = (columns.map(|end| person(row.cell(end)).to_owned()), row.start);
         ends.iter().for_each(|id| nodes.entry(id.clone()).or_insert((start, 0)).1 += 1);
         let mut link = Link { ends, start, ..Link::default() };
         if has_dictionary(&row) {

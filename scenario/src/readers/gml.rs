@@ -3,6 +3,8 @@
 use super::graph::{Flaw, Link, Node};
 use crate::Problem;
 
+const DEEPEST: usize = 64;
+
 /// Each token with its start: a bracket, a word, or a string with its quotes.
 fn tokens(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let mut rest = text;
@@ -53,6 +55,9 @@ pub(super) fn read(text: &str) -> Result<(Vec<Node>, Vec<Link>), Flaw> {
         );
         let within = if open.len() == 2 { open[1].1.as_str() } else { "" };
         match (open.len(), within, key.as_str(), nodes.last_mut(), links.last_mut()) {
+            (DEEPEST, ..) if value == "[" => {
+                return Err(flaw(start, &format!("this is nested over {DEEPEST} deep")));
+            }
             (depth, ..) if value == "[" => {
                 nodes.extend((depth == 1 && key == "node").then(|| Node { start, ..Node::default() }));
                 links.extend((depth == 1 && key == "edge").then(|| Link { start, ..Link::default() }));

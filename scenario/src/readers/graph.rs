@@ -4,11 +4,11 @@ use foldhash::HashMap;
 use townsfolk_graphs::Graph;
 use townsfolk_runtime::NpcId;
 
-use super::table::by_name;
+use super::table::{by_name, number};
 use super::trace::Person;
 use super::{edge_list, gml, graphml};
 use crate::keys::social::Standing;
-use crate::keys::values::Name;
+use crate::keys::values::{Name, as_key};
 use crate::{Problem, Roster};
 
 /// How the files of other formats start, and their names.
@@ -29,6 +29,8 @@ pub(super) struct Link {
     pub ends: [String; 2],
     pub level: Option<String>,
     pub weight: Option<f64>,
+    /// A rank of dislike, under a key that is not read.
+    pub dislike: Option<String>,
     pub is_directed: bool,
     pub start: usize,
 }
@@ -36,15 +38,19 @@ pub(super) struct Link {
 impl Link {
     /// Takes one of its attributes. The key of a column with no heading is empty.
     pub fn set(&mut self, key: &str, value: &str) {
+        let is_dislike = || {
+            value.starts_with(char::is_alphabetic)
+                && ["enemy", "unliked", "arch_enemy"].contains(&as_key(value).as_str())
+        };
         match key {
             _ if value.is_empty() => {}
             "level" => self.level = Some(value.into()),
             "rank" if value.parse::<f64>().is_err() => _ = self.level.get_or_insert(value.into()),
+            _ if is_dislike() => self.dislike = Some(value.into()),
             // As Gephi writes it.
             "type" => self.is_directed |= value.eq_ignore_ascii_case("directed"),
             "" | "weight" | "value" | "sign" | "strength" | "rating" | "score" => {
-                let number = value.replace(',', ".").parse().ok();
-                self.weight = self.weight.into_iter().chain(number).reduce(f64::min);
+                self.weight = self.weight.into_iter().chain(number(value)).reduce(f64::min);
             }
             _ => {}
         }
@@ -145,15 +151,20 @@ fn join(nodes: Vec<Node>, links: Vec<Link>) -> Result<Joined, Flaw> {
     named.sort_by(|a, b| by_name(&a.0, &b.0));
 
     let mut numbers = HashMap::default();
-    for (number, (_, node)) in named.iter().enumerate() {
-        if numbers.insert(node.id.clone(), number).is_some() {
+    for (place, (_, node)) in named.iter().enumerate() {
+        if numbers.insert(node.id.clone(), place).is_some() {
             return Err((
                 node.start,
                 Problem::new(format_args!("two nodes have the id `{}`", node.id)).help("rename one"),
             ));
         }
     }
-    let edge = |Link { ends: [from, to], level, weight, is_directed, start }: Link| {
+    let edge = |Link { ends: [from, to], level, weight, dislike, is_directed, start }: Link| {
+        if let Some(rank) = dislike.filter(|_| level.is_none()) {
+            let problem =
+                Problem::new(format_args!("`{rank}` would be passed over, and this edge taken for a bond"));
+            return Err((start, problem.help("call these values `rank`, as in the header `from,to,rank`")));
+        }
         let end = |id: &String| {
             numbers.get(id).copied().ok_or_else(|| {
                 (
@@ -164,16 +175,14 @@ fn join(nodes: Vec<Node>, links: Vec<Link>) -> Result<Joined, Flaw> {
             })
         };
         let level = level.map(|text| {
-            let number = text.trim().replace(',', ".").parse::<f64>();
-            Standing::try_from(number.map_or_else(|_| text.as_str().into(), toml::Value::from)).map_err(
-                |_| {
+            Standing::try_from(number(text.trim()).map_or_else(|| text.as_str().into(), toml::Value::from))
+                .map_err(|_| {
                     (
                         start,
                         Problem::new(format_args!("`{text}` is not a level"))
                             .help("write a number from -100 to 100, or a rank such as `friend`"),
                     )
-                },
-            )
+                })
         });
         Ok(Edge { ends: [end(&from)?, end(&to)?], level: level.transpose()?, weight, is_directed, start })
     };

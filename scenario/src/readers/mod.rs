@@ -8,6 +8,7 @@ mod gml;
 pub mod graph;
 mod graphml;
 pub mod map;
+pub mod named_graph;
 mod table;
 pub mod trace;
 mod trace_columns;

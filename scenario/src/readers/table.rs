@@ -12,12 +12,15 @@ use crate::keys::values::as_key;
 const SEPARATORS: [u8; 5] = *b"\t;,| ";
 /// Rows that are read to find the separator.
 const SAMPLE: usize = 200;
+const MINUS: char = '\u{2212}';
 
 #[derive(Clone, Copy)]
 pub(super) struct Table<'a> {
     name: &'a str,
     text: &'a str,
     separator: u8,
+    /// Whether a point may part thousands, as it does where spreadsheets separate cells by semicolons.
+    points_may_group: bool,
 }
 
 /// A row that is not empty, with its cells trimmed and no empty cells at its end.
@@ -37,7 +40,13 @@ impl Row {
 impl<'a> Table<'a> {
     /// The text as each separator cuts it.
     pub fn readings(name: &'a str, text: &'a str) -> impl Iterator<Item = Self> {
-        SEPARATORS.into_iter().map(move |separator| Self { name, text, separator })
+        let points_may_group = move |separator: u8| separator == b';' && !has_decimal_point(text);
+        SEPARATORS.into_iter().map(move |separator| Self {
+            name,
+            text,
+            separator,
+            points_may_group: points_may_group(separator),
+        })
     }
 
     /// The first rows, which are enough to judge a reading by.
@@ -47,7 +56,7 @@ impl<'a> Table<'a> {
 
     /// A table of one column.
     pub fn column(name: &'a str, text: &'a str) -> Self {
-        Self { name, text, separator: b'\t' }
+        Self { name, text, separator: b'\t', points_may_group: false }
     }
 
     pub fn is_spaced(&self) -> bool {
@@ -67,7 +76,10 @@ impl<'a> Table<'a> {
             let is_clean = record.iter().all(|cell| !cell.is_empty() && cell.trim().len() == cell.len());
             let cells =
                 if is_clean && !record.as_slice().contains('\t') { record } else { self.tidy(&record) };
-            (!cells.is_empty()).then_some(Row { cells, start })
+            // Markdown draws a rule under the header.
+            let is_rule = |cell: &str| cell.trim_matches([':', '-']).is_empty();
+            let is_idle = cells.is_empty() || (cells.as_slice().contains("---") && cells.iter().all(is_rule));
+            (!is_idle).then_some(Row { cells, start })
         })
     }
 
@@ -97,20 +109,14 @@ impl<'a> Table<'a> {
 
     /// Reads a number, which may have a decimal comma.
     pub fn number(&self, cell: &str) -> Result<Option<f64>, Problem> {
-        let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-        match cell.split_once(',') {
-            Some((whole, part)) if is_digits(whole.trim_start_matches('-')) && is_digits(part) => {
-                if part.len() == 3 && whole.len() <= 3 && !whole.starts_with('0') {
-                    let problem =
-                        Problem::new(format_args!("`{cell}` could be {whole}{part} or {whole}.{part}"));
-                    return Err(
-                        problem.help("write numbers with no separator of thousands, and a decimal point")
-                    );
-                }
-                Ok(format!("{whole}.{part}").parse().ok())
-            }
-            _ => Ok(cell.parse().ok()),
+        if let Some((whole, part)) =
+            cell.split_once(if self.points_may_group { &[',', '.'][..] } else { &[','] })
+            && may_be_thousands(whole, part)
+        {
+            let problem = Problem::new(format_args!("`{cell}` could be {whole}{part} or {whole}.{part}"));
+            return Err(problem.help(format_args!("write {whole}{part}, or {whole}.{part}0")));
         }
+        Ok(number(cell))
     }
 
     /// Gives a problem the place of a cell, or of the whole row.
@@ -129,6 +135,38 @@ impl<'a> Table<'a> {
     pub fn refuse(&self, problem: Problem) -> Problem {
         problem.from(self.name)
     }
+}
+
+fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+fn may_be_thousands(whole: &str, part: &str) -> bool {
+    let whole = whole.trim_start_matches(['-', MINUS]);
+    is_digits(whole) && is_digits(part) && part.len() == 3 && whole.len() <= 3 && !whole.starts_with('0')
+}
+
+/// Whether the start of a text has a number whose point can only be a decimal one.
+fn has_decimal_point(text: &str) -> bool {
+    let words =
+        text[..text.floor_char_boundary(1 << 16)].split(|c: char| !c.is_ascii_digit() && !".,:".contains(c));
+    { words.filter_map(|word| word.split_once('.')) }
+        .any(|(whole, part)| is_digits(whole) && is_digits(part) && !may_be_thousands(whole, part))
+}
+
+/// A number, which may have a decimal comma or a typographer's minus.
+pub(super) fn number(cell: &str) -> Option<f64> {
+    cell.parse().ok().or_else(|| cell.replacen(',', ".", 1).replacen(MINUS, "-", 1).parse().ok())
+}
+
+/// Whether a cell is what R, pandas, a database or a spreadsheet writes for no value.
+pub(super) fn is_missing(cell: &str) -> bool {
+    ["NA", "<NA>", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "NULL", "null", "None"].contains(&cell)
+}
+
+/// The name in a cell. pandas writes 2 as 2.0 in a column that has ever had a gap.
+pub(super) fn person(cell: &str) -> &str {
+    cell.strip_suffix(".0").filter(|whole| is_digits(whole)).unwrap_or(cell)
 }
 
 /// The reader takes quotes only right after a separator, and people type a space there.

@@ -1,5 +1,7 @@
 //! Contact traces: rows of a time and two people, as SocioPatterns publishes them.
 
+use std::time::Duration;
+
 use foldhash::{HashMap, HashSet};
 use jiff::civil::DateTime;
 use jiff::{Timestamp, tz::Offset};
@@ -7,12 +9,11 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use townsfolk_runtime::{Clock, Rng, Tick};
 
-use super::table::{Row, Table, by_name, is_comment, key, usual_width};
-use super::trace_columns::Columns;
+use super::table::{Row, Table, by_name, is_comment, is_missing, key, person, usual_width};
+use super::trace_columns::{Columns, people_columns, time_column};
 use crate::keys::file::SpaceKeys;
 use crate::{Problem, Span};
 
-pub(super) const MISSING: &[&str] = &["NA", "N/A", "NaN", "nan", "NULL", "null", "None", "#N/A"];
 const LAYOUT: &str =
     "a row is a time and two people; for another order, set `space.columns = [\"i\", \"j\", \"time\"]`";
 
@@ -35,7 +36,13 @@ fn time(cell: &str, table: &Table<'_>, unit: Span) -> Result<Option<f64>, Proble
         return Ok(number.is_finite().then_some(number * unit.0.as_secs_f64()));
     }
     let cell = cell.replace('/', "-");
-    let stamp = cell.parse::<Timestamp>().or_else(|_| Offset::UTC.to_timestamp(cell.parse::<DateTime>()?));
+    // A spreadsheet leaves out the zeros before a month, a day or an hour.
+    let unpadded = |error| {
+        let forms = ["%Y-%m-%d %H:%M:%S", "%Y-%m-%d %H:%M"].into_iter().filter(|_| cell.find('-') == Some(4));
+        { forms }.find_map(|form| DateTime::strptime(form, &cell).ok()).ok_or(error)
+    };
+    let stamp =
+        cell.parse::<Timestamp>().or_else(|_| Offset::UTC.to_timestamp(cell.parse().or_else(unpadded)?));
     Ok(stamp.ok().map(|stamp| stamp.as_duration().as_secs_f64()))
 }
 
@@ -45,7 +52,8 @@ struct Layout<'a> {
     columns: Columns,
     /// The title and the header.
     preamble: Vec<Row>,
-    has_headings: bool,
+    /// The heading of the times, if a header or the scenario has picked them out.
+    time_heading: Option<String>,
 }
 
 impl<'a> Layout<'a> {
@@ -74,7 +82,10 @@ impl<'a> Layout<'a> {
                 && !is_comment(&row)
                 && columns.people.iter().all(|&column| !row.cell(column).is_empty())
             {
-                return Some(Self { table, columns, preamble, has_headings: !headings.is_empty() });
+                let is_told = keys.columns.is_some()
+                    || time_column(&headings).or(people_columns(&headings).map(|_| 0)).is_some();
+                let time_heading = headings.get(columns.time).filter(|_| is_told).cloned();
+                return Some(Self { table, columns, preamble, time_heading });
             }
             preamble.push(row);
         }
@@ -85,7 +96,7 @@ impl<'a> Layout<'a> {
         let name = row.cell(column);
         let is_clock =
             || name.len() <= 12 && name.split_once(':').is_some_and(|(hours, _)| hours.parse::<u8>().is_ok());
-        let problem = if name.is_empty() || name.contains(char::is_control) || MISSING.contains(&name) {
+        let problem = if name.is_empty() || name.contains(char::is_control) || is_missing(name) {
             Problem::new("this row does not name two people").help(LAYOUT)
         } else if is_clock() && name.bytes().all(|byte| byte.is_ascii_digit() || b":.".contains(&byte)) {
             Problem::new(format_args!("`{name}` looks like a time, not a person"))
@@ -114,9 +125,7 @@ struct Register {
 
 impl Register {
     fn enter(&mut self, row: &Row, side: usize, columns: &Columns) -> u32 {
-        // pandas writes 2 as 2.0 in a column that has ever had a gap.
-        let name = row.cell(columns.people[side]);
-        let name = name.strip_suffix(".0").filter(|whole| whole.parse::<u64>().is_ok()).unwrap_or(name);
+        let name = person(row.cell(columns.people[side]));
         let attributes = columns.attributes.iter().map(|(name, pair)| (name, row.cell(pair[side])));
         if let Some(&number) = self.numbers.get(name) {
             let known = attributes.zip(&self.people[number as usize].attributes).enumerate();
@@ -179,12 +188,25 @@ impl Contacts {
         // A first row with a slip in its time must not pass for a title.
         let names_people =
             |row: &&Row| columns.people.iter().any(|&column| register.numbers.contains_key(row.cell(column)));
-        if let Some(row) =
-            preamble.iter().filter(|row| !is_comment(row) && row.cells.len() >= 3).find(names_people)
-        {
+        let is_headings = |row: &&Row| {
+            let headings: Vec<String> = row.cells.iter().map(key).collect();
+            time_column(&headings).and(people_columns(&headings)).is_some()
+        };
+        let above = || preamble.iter().filter(|row| !is_comment(row));
+        let under_header = above().skip_while(|row| !is_headings(row)).find(|row| !is_headings(row));
+        if let Some(row) = above().filter(|row| row.cells.len() >= 3).find(names_people).or(under_header) {
+            columns.people.iter().try_for_each(|&column| layout.check_person(row, column))?;
             return Err(layout.bad_time(row));
         }
-        if !layout.has_headings && has_time_last(&rows, &register) {
+        let is_counted = |row: Row| matches!(table.number(row.cell(columns.time)), Ok(Some(_)));
+        if keys.time_unit.0 == Duration::from_secs(1)
+            && table.rows().nth(preamble.len()).is_some_and(is_counted)
+            && let Some((unit, span)) = other_unit(layout.time_heading.as_deref().unwrap_or_default(), &rows)
+        {
+            let problem = Problem::new(format_args!("these times seem to be in {unit}"));
+            return Err(table.refuse(problem.help(format_args!("set `space.time_unit = \"{span}\"`, or count them in seconds from 0 under the heading `seconds`"))));
+        }
+        if layout.time_heading.is_none() && has_time_last(&rows, &register) {
             return Err(table.refuse(Problem::new("the time seems to be in the third column").help(LAYOUT)));
         }
         for (_, (attribute, _)) in
@@ -232,6 +254,29 @@ impl Contacts {
     }
 }
 
+/// The unit, if it is not the second, that a heading names or that the numbers betray.
+fn other_unit(heading: &str, rows: &[(f64, u32, u32)]) -> Option<(&'static str, &'static str)> {
+    let all = |is_so: fn(f64) -> bool| rows.iter().all(|row| is_so(row.0));
+    let is_fine = |row: &(f64, u32, u32)| (row.0 * 1e3 - (row.0 * 1e3).round()).abs() > 1e-3;
+    match heading
+        .rsplit('_')
+        .find(|word| !word.is_empty())
+        .map(|word| word.trim_matches(['(', ')', '[', ']']))
+    {
+        Some("s" | "sec" | "seconds") => None,
+        Some("ms" | "millis" | "milliseconds") => Some(("milliseconds", "1ms")),
+        Some("min" | "mins" | "minute" | "minutes") => Some(("minutes", "1m")),
+        Some("hour" | "hours") => Some(("hours", "1h")),
+        Some("day" | "days") => Some(("days", "1d")),
+        // Counted from 1970, these would be seconds of the year 5000 or later.
+        _ if all(|time| (1e11..1e14).contains(&time)) => Some(("milliseconds", "1ms")),
+        _ if all(|time| (30_000.0..60_000.0).contains(&time)) && rows.iter().any(is_fine) => {
+            Some(("days, as a spreadsheet counts dates", "1d"))
+        }
+        _ => None,
+    }
+}
+
 /// Whether the first two columns share their values while the last two share almost none.
 fn has_time_last(rows: &[(f64, u32, u32)], register: &Register) -> bool {
     let seconds: HashSet<u32> = rows.iter().map(|row| row.1).collect();
@@ -256,7 +301,7 @@ fn no_contacts(name: &str, text: &str) -> Problem {
         .filter_map(|table| Some((table, table.sample().filter(|row| row.cells.len() >= 3).last()?)));
     match rows.into_iter().find(|(_, row)| row.cell(0).starts_with(|c: char| c.is_ascii_digit())) {
         Some((table, row)) => {
-            Layout { table, columns: Columns::new(&[], 3), preamble: Vec::new(), has_headings: false }
+            Layout { table, columns: Columns::new(&[], 3), preamble: Vec::new(), time_heading: None }
                 .bad_time(&row)
         }
         None => Problem::new("no row of this file reads as a contact").from(name).help(LAYOUT),

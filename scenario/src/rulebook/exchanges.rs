@@ -75,6 +75,7 @@ fn exchange(
         Ok::<_, Fault>(Ending {
             effects: [initiator, receiver],
             harm,
+            cue: super::props::cue(keys_of_ending.cue.as_ref(), &path, town)?,
             counter: format!("exchanges.{name}.{}", verdict.name()),
         })
     };

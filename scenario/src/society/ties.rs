@@ -105,11 +105,16 @@ pub(super) fn starting(
     if let Some(graph) = graph {
         let ids = graph.ids(&town.roster)?;
         check_weights(graph, keys, notes)?;
+        let stated: foldhash::HashSet<[usize; 2]> =
+            graph.edges.iter().filter(|edge| edge.level.is_some()).map(|edge| edge.ends).collect();
         for edge in &graph.edges {
             let [from, to] = edge.ends.map(|end| ids[end]);
             let level = edge.level.map_or(keys.level.0, |standing| level(standing, keys));
             let both = [(from, to), (to, from)];
-            for &pair in &both[..if keys.directed.unwrap_or(edge.is_directed) { 1 } else { 2 }] {
+            // Where each of two has a row with a level, each keeps its own.
+            let is_one_way =
+                keys.directed.unwrap_or(edge.is_directed || stated.contains(&[edge.ends[1], edge.ends[0]]));
+            for &pair in &both[..if is_one_way { 1 } else { 2 }] {
                 // Of two edges between one pair the stronger counts, whatever their order.
                 let known: &mut f64 = ties.entry(pair).or_insert(level);
                 *known = if (level.abs(), level) > (known.abs(), *known) { level } else { *known };

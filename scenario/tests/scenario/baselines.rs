@@ -151,3 +151,10 @@ fn sources_that_are_counted_are_others_than_those_named() {
         assert_eq!(sources(&load(&format!("npcs = 10\nduration = 0\ngraph = {{}}\n{spread}"))).len(), 10);
     }
 }
+
+#[test]
+fn a_spreader_who_tells_all_reaches_a_whole_crowd_at_once() {
+    let crowd = "tick = '1s'\nduration = '1s'\n[spread]\n[[population]]\ncount = 200\nat = [5, 5]\nspeed = 0";
+    assert_eq!(reached(&mut run(&load(crowd)), "rumor"), 200);
+    assert_eq!(reached(&mut run(&try_load(crowd, &["space.crowd=32"]).unwrap()), "rumor"), 33);
+}

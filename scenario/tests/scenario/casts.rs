@@ -67,6 +67,31 @@ fn names_keep_their_spaces_and_commas() {
 }
 
 #[test]
+fn no_row_is_lost_to_a_later_one_that_looks_like_a_header() {
+    for cast in [
+        "name,job\nAl,smith\nname,job\nBob,miller\n",
+        "name,asks\nAl,age\nBob,name\n",
+        "Names\nAl\nBob\n",
+        "Name\nname,job\nAl,a\nBob,b\n",
+    ] {
+        assert_eq!(names(cast), ["Al", "Bob"], "{cast}");
+    }
+}
+
+#[test]
+fn a_truth_can_be_written_as_people_tick_a_column() {
+    let cast = |yes: &str, no: &str| digest(CAST, &format!("name,guardian\nBob,{yes}\nAl,{no}\n"));
+    for (yes, no) in [("Y", "N"), ("1", "0"), ("x", ""), ("TRUE", "FALSE"), ("T", "F")] {
+        assert_eq!(cast(yes, no), cast("true", "false"));
+    }
+    assert_ne!(cast("Y", "N"), cast("N", "Y"));
+    assert_refused(
+        with_file(CAST, format!("name\n{}", "Bob,".repeat(2000)).replace("name\n", "name,job\n")),
+        &["over 1024 cells"],
+    );
+}
+
+#[test]
 fn a_cast_gives_traits_to_the_people_of_a_trace() {
     // The one file is both: a trace of three people, and a cast whose names are its first column.
     let text = "space.contacts = 'data'\n[[population]]\nfile = 'data'\ncolumns = ['name', 'loves', 'fears']";

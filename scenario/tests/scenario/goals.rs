@@ -204,3 +204,19 @@ fn a_goal_comes_again_when_it_says_and_one_on_patrol_is_in_no_place() {
     let scenario = plain(&(inn.to_owned() + &cast), &["duration=1m"]);
     assert_eq!(["Ann", "Bob"].map(|name| Minds::after(&scenario).status(name, "inside")), [1.0, 0.0]);
 }
+
+#[test]
+fn both_sides_play_the_cue_of_an_exchanges_ending_for_as_long_as_it_took() {
+    let text = "duration = '1m'\ntalk.willingness = false\nexchanges.cooldown = '1h'\n[cue]\nbow = {}\nscowl = {}
+        [exchange.greet]\nwhen = \"me == 'Ann'\"\ndesire = 5\nresponse = 5\ntakes = '2s'\npositive.cue = 'bow'\nnegative.cue = 'scowl'
+        [[npc]]\nname = 'Ann'\nat = [5, 5]\nmovement = 'stand'\n[[npc]]\nname = 'Bob'\nat = [6, 5]\nmovement = 'stand'";
+    let rows = watch(&load(text)).take::<Played>();
+    for npc in 0..2 {
+        let own: Vec<_> = rows
+            .iter()
+            .filter(|row| row.agent.index() == npc)
+            .map(|row| (row.tick.0, row.value.cue))
+            .collect();
+        assert_eq!(own, [(own[0].0, Some(0)), (own[0].0 + 20, None)]);
+    }
+}

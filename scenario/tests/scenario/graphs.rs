@@ -156,3 +156,20 @@ fn what_is_no_edge_list_is_not_read_as_one() {
         assert_refused(with_file(TIES, graph), &[cause]);
     }
 }
+
+#[test]
+fn an_edge_list_is_read_as_people_and_pandas_save_it() {
+    for graph in [
+        "Name,Friend\nAl,Bo\nBo,Cy\n",
+        "from,to\nAl,Bo\nfrom,to\nBo,Cy\n",
+        "| from | to |\n|---|---|\n| Al | Bo |\n| Bo | Cy |\n",
+    ] {
+        assert_eq!(starting(TIES, graph), ["Al Bo 30", "Bo Al 30", "Bo Cy 30", "Cy Bo 30"], "{graph}");
+    }
+    assert_eq!(starting(TIES, "from,to\n1,2.0\n2,3.0\n"), starting(TIES, "1 2\n2 3\n"));
+    assert_eq!(starting(TIES, "# tags\n#a,#b\n"), ["#a #b 30", "#b #a 30"]);
+    assert_eq!(starting(TIES, "from,to,level\nAl,Bo,\u{2212}60\nBo,Al,40\n"), ["Al Bo -60", "Bo Al 40"]);
+    assert_refused(with_file(TIES, "from,to\nAl,Bo\nBo,NA\n"), &["data:3:1", "two people"]);
+    assert_refused(with_file(TIES, "from,to,relation\nAl,Bo,friend\nBo,Cy,Enemy\n"), &["data:3:1", "`rank`"]);
+    assert_refused(with_file(TIES, format!("graph [ {}", "a [ ".repeat(99))), &["over 64 deep"]);
+}

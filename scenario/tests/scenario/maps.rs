@@ -218,3 +218,8 @@ fn nobody_talks_through_a_wall_and_a_door_joins_two_maps() {
         [1, 2]
     );
 }
+
+#[test]
+fn a_row_of_spaces_in_a_grid_is_not_dropped_in_silence() {
+    assert_refused(try_load("space.grid = '''\n###\n   \n#.#\n'''", &[]), &["s.toml:3:1", "all spaces"]);
+}

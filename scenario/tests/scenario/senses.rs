@@ -143,12 +143,15 @@ fn a_sleeper_senses_nothing_but_a_loud_noise_and_the_unconscious_not_even_that()
 fn an_npc_notices_a_guard_who_is_off_his_post() {
     let rules = "[deed.absence]\ndegrees = { 'is off his post' = 5 }\ntext = '{subject} {degree}'
         [goal.inspect]\nwhen = 'guardian'\nsteps = [\"expect('Bob', 5, 'absence')\"]\n";
-    let noticed = |x: u32| {
+    let noticed = |x: u32, keys: &str| {
         let scenario = plain(
-            &format!("{rules}{}{}", standing("Ann", 10, "guardian = true"), standing("Bob", x, "")),
+            &format!("{rules}{}{}", standing("Ann", 10, "guardian = true"), standing("Bob", x, keys)),
             &["duration=5s"],
         );
         Minds::after(&scenario).accounts("Ann", Credence::Believed)
     };
-    assert_eq!((noticed(14), noticed(16)), (vec![], vec!["Bob is off his post".into()]));
+    assert_eq!((noticed(14, ""), noticed(16, "")), (vec![], vec!["Bob is off his post".into()]));
+    for fallen in ["begins = 'die()'", "begins = 'faint(1h)'"] {
+        assert_eq!(noticed(14, fallen), noticed(16, ""), "{fallen}");
+    }
 }

@@ -55,6 +55,14 @@ fn however_a_trace_is_saved_the_run_is_the_same() {
             ROWS.map(|[t, rest @ ..]| format!("7,{t},9,{}\n", rest.join(","))).concat()
         ),
         written(";", ";;\n;;;;\n\n"),
+        format!(
+            "| t | i | j | ci | cj |\n|---|---|--:|---|---|\n{}",
+            ROWS.map(|row| format!("| {} |\n", row.join(" | "))).concat()
+        ),
+        commas
+            .replace("100,", "2013/6/4 8:00,")
+            .replace("120,", "2013-6-4 8:00:20,")
+            .replace("86500,", "2013-6-5 8:00,"),
         commas.lines().rev().collect::<Vec<_>>().join("\n"),
         format!("\u{FEFF}Time,ID1,ID2,c1,c2\n{commas}"),
         format!("School contacts, 2013\n\nt,i,j,ci,cj\n{commas}"),
@@ -99,6 +107,13 @@ fn a_trace_that_cannot_be_read_for_sure_is_refused_at_its_row() {
         (b"20,1,2\n\n40,1\n", &["data:3:1", "two people"]),
         (b"01/02/2024 08:00,1,2\n", &["data:1:1", "starts with the year"]),
         (b"1,200;1;2\n", &["data:1:1", "1200 or 1.200"]),
+        (b"980;1;2\n1.040;1;3\n", &["data:2:1", "1040 or 1.040"]),
+        (b"1372060800000 1 2\n1372060820000 1 3\n", &["milliseconds", "1ms"]),
+        (b"time (min),i,j\n1,1,2\n2,1,3\n", &["minutes", "1m"]),
+        (b"41449.333333,1,2\n41450.541667,1,3\n", &["as a spreadsheet counts dates"]),
+        (b"t,i,j\n2O,8,9\n40,1,3\n", &["data:2:1", "`2O` is not a time"]),
+        (b"t,i,j\n20,8,\n40,1,3\n", &["data:2:1", "two people"]),
+        (b"wer,wen,wann\n1,2,900\n2,3,920\n3,1,940\n", &["third column"]),
         (b"0.01 1 2\n0.02 1 3\n", &["one tick", "shorten `tick`"]),
         (b"0 1 2\n1e12 1 3\n", &["space.time_unit"]),
         (b"20 1 Ren\xe9e\n", &["data:1:9", "UTF-8"]),

@@ -9,7 +9,7 @@ use super::bits::Bits;
 pub(super) struct Enclosures {
     /// Where each row begins in `runs`, and the end.
     rows: Vec<usize>,
-    /// The first column of each stretch, and its enclosure.
+    /// The first column of each stretch, and its enclosure; none if there is but one enclosure.
     runs: Vec<(i32, u32)>,
     pub sizes: Vec<u64>,
 }
@@ -38,11 +38,15 @@ impl Enclosures {
             sizes[number as usize] += run.len() as u64;
             (run.start, number)
         };
-        Self { rows, runs: runs.into_iter().zip(sets.into_labeling()).map(label).collect(), sizes }
+        let runs = runs.into_iter().zip(sets.into_labeling()).map(label).collect();
+        Self { rows, runs: if sizes.len() > 1 { runs } else { Vec::new() }, sizes }
     }
 
     /// The enclosure of an open cell.
     pub fn of(&self, cell: Cell) -> u32 {
+        if self.runs.is_empty() {
+            return 0;
+        }
         let row = &self.runs[self.rows[cell.y as usize]..self.rows[cell.y as usize + 1]];
         row[row.partition_point(|run| run.0 <= cell.x) - 1].1
     }

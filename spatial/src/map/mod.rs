@@ -19,6 +19,8 @@ use crate::{Point, Space};
 
 /// How many routes are kept for reuse.
 const CACHED: usize = 1 << 16;
+/// A route between cells nearer than this is found faster than it is looked up.
+const SHORT: i64 = 48;
 
 /// A square of one unit. Cell (0, 0) is at the top left.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -215,11 +217,15 @@ impl Map {
         if self.leg(from, to)?.1.is_some() {
             return Err(Impasse::CutOff);
         }
-        self.routes.get_or_insert_with(&([from, to], is_mirrored), || {
-            search::search(self, from, to, is_mirrored)
-                .map(|turns| Route { turns: turns.into() })
-                .ok_or(Impasse::CutOff)
-        })
+        let find = || {
+            let turns = search::search(self, from, to, is_mirrored).ok_or(Impasse::CutOff)?;
+            Ok(Route { turns: turns.into() })
+        };
+        if from.gap_squared(to) < SHORT * SHORT {
+            find()
+        } else {
+            self.routes.get_or_insert_with(&([from, to], is_mirrored), find)
+        }
     }
 
     /// Empties the cache of routes.

@@ -121,6 +121,21 @@ fn of_table(file: &DataFile) -> Result<Series, Problem> {
             problem.help("remove it; times go under `seconds`, as 90 or 1m30s"),
         ));
     }
+    // pandas and R write row numbers under an empty heading. Anything else there may well be the times.
+    let is_numbered = |at: usize| {
+        (0..2).any(|first| {
+            (1..file.rows()).all(|row| file.cells(row).get(at) == Some(&&*(row - 1 + first).to_string()))
+        })
+    };
+    let has_values =
+        |at: usize| (1..file.rows()).any(|row| file.cells(row).get(at).is_some_and(|cell| !cell.is_empty()));
+    if let Some(at) = (0..headings.len())
+        .find(|&at| times.is_none() && headings[at].is_empty() && has_values(at) && !is_numbered(at))
+    {
+        let problem = Problem::new("this column has no heading")
+            .help("head it `seconds` if it has the times, and else remove it");
+        return Err(file.blame(1, Some(at), problem));
+    }
     for row in 1..file.rows() {
         let cells = file.cells(row);
         let cell = |column: usize| cells.get(column).copied().unwrap_or_default();

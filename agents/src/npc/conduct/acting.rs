@@ -11,9 +11,6 @@ use crate::npc::{Cx, Npc, Wait, news_of};
 use crate::rulebook::{Activity, Given, Who};
 use crate::{Blow, Contest, Dealing, Deed, Fact, Happening, Letter, Obstacle, Occasion, Scene};
 
-/// The share of its range within which a witness misses nothing of an action.
-const CLEAR: f32 = 0.5;
-
 fn activity<'r>(action: u16, cx: &Cx<'r>) -> &'r Activity {
     &cx.rules().book.conduct.actions[usize::from(action)]
 }
@@ -62,7 +59,7 @@ impl Npc {
     fn stage_deed(&mut self, action: &Activity, deed: Deed, at: Point, cx: &mut Cx<'_>) -> Option<Arc<Fact>> {
         let (fact, [visible, noise]) =
             (Arc::new(Fact { place: Some(at), ..news_of(deed, cx)? }), action.carries);
-        let scene = Scene { clear: CLEAR, noise, ..Scene::seen(fact.clone(), visible) };
+        let scene = Scene { clear: Scene::CLEAR, noise, ..Scene::seen(fact.clone(), visible) };
         cx.signal(scene.area(None, visible.into()), Letter::Scene(scene.into()));
         if !self.is_down() {
             self.learn(fact.clone(), Source::Seen, cx);

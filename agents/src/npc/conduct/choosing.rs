@@ -216,7 +216,7 @@ impl Npc {
             let occasion = Pursuit {
                 them,
                 them_at: belief.fact.place,
-                cause: Some(belief.clone()),
+                cause: Some(belief.clone().into()),
                 ..Pursuit::default()
             };
             let chosen = self.choose_goal(occasion, is_open, cx);

@@ -1,6 +1,6 @@
 //! The animations that go with what an NPC is doing.
 
-use townsfolk_runtime::Gait;
+use townsfolk_runtime::{Gait, Tick};
 
 use super::{Condition, Stage};
 use crate::Played;
@@ -8,7 +8,15 @@ use crate::npc::{Cx, Npc};
 use crate::rulebook::{Doing, Rulebook};
 
 impl Npc {
-    fn active_cues(&self, book: &Rulebook) -> u64 {
+    /// The cue of its last exchange's ending, and when that stops playing, unless it has.
+    pub(in crate::npc) fn gesture(&self, book: &Rulebook, now: Tick) -> Option<(u8, Tick)> {
+        let last = self.psyche().filter(|_| !book.conduct.cues.is_empty())?.history().last()?;
+        let exchange = book.exchange(last.verb)?;
+        Some((exchange.endings[last.verdict as usize].cue?, last.time.after(exchange.takes)))
+            .filter(|own| own.1 > now)
+    }
+
+    fn active_cues(&self, book: &Rulebook, now: Tick) -> u64 {
         let (pursuit, is_talking) =
             (self.pursuit(), self.conversation.as_ref().is_some_and(|talk| talk.has_begun));
         let has_gait = self.routine.0 != Gait::Stand;
@@ -29,7 +37,10 @@ impl Npc {
         });
         let usual =
             book.conduct.usual_cues.into_iter().zip(states).filter_map(|(cue, is_so)| cue.filter(|_| is_so));
-        usual.chain(own).fold(0, |active, cue| active | 1 << cue)
+        usual
+            .chain(own)
+            .chain(self.gesture(book, now).map(|gesture| gesture.0))
+            .fold(0, |active, cue| active | 1 << cue)
     }
 
     /// Records each region of its body on which another cue now plays.
@@ -39,7 +50,7 @@ impl Npc {
         if book.conduct.cues.is_empty() {
             return;
         }
-        let active = self.active_cues(book);
+        let active = self.active_cues(book, cx.now());
         let before = std::mem::replace(&mut self.agenda().cues, active);
         for region in (0..book.conduct.regions.len() as u8).filter(|_| active != before) {
             let cue = book.conduct.playing(active, region);

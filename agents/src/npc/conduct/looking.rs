@@ -32,7 +32,10 @@ impl Npc {
             Some(Doing::SeekGuardian(range)) => {
                 around(range).only(visible.with(looks::GUARDIAN)).through_walls()
             }
-            Some(Doing::Chase(_, range) | Doing::Expect(_, range, _)) => around(range).only(visible),
+            Some(Doing::Chase(_, range)) => around(range).only(visible),
+            Some(Doing::Expect(_, range, _)) => {
+                around(range).only(visible.without(looks::DEAD).without(looks::SENSELESS))
+            }
             Some(&Doing::Do(action, _)) => {
                 around(&rules.book.conduct.actions[usize::from(action)].range.whole).only(visible)
             }

@@ -13,6 +13,7 @@ mod walking;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use thin_vec::ThinVec;
 use townsfolk_runtime::{NpcId, Point, Serial, Tick};
 
 use super::{Cx, Npc};
@@ -74,7 +75,7 @@ struct Pursuit {
     /// Where they were last seen.
     them_at: Option<Point>,
     /// The belief that raised the goal.
-    cause: Option<Belief>,
+    cause: Option<Box<Belief>>,
     stage: Stage,
     /// Whether the step has begun, and so has something to undo.
     is_in_step: bool,
@@ -83,7 +84,7 @@ struct Pursuit {
     /// Where the body has been sent.
     bound: Option<Point>,
     /// The keepers that have turned it away in this step.
-    refusals: Vec<(u32, Taken)>,
+    refusals: ThinVec<(u32, Taken)>,
     /// The keeper of the object that it has just used, if another must follow that.
     after: Option<u32>,
     /// Whether it won its last contest.
@@ -124,9 +125,9 @@ pub(super) struct Agenda {
     /// A goal that has been raised, and waits for the end of this input or of an atomic action.
     raised: Option<Box<Pursuit>>,
     /// Goals that it leaves alone until a tick.
-    barred: Vec<(u16, Tick)>,
+    barred: ThinVec<(u16, Tick)>,
     /// The future goals that effects have given it, each with whoever gave it.
-    promised: Vec<(u16, Option<NpcId>)>,
+    promised: ThinVec<(u16, Option<NpcId>)>,
     condition: Condition,
     /// Whether it has died or fainted in this input.
     is_struck_down: bool,

@@ -59,7 +59,7 @@ impl Npc {
     pub(super) fn approach_object(&mut self, after: Option<u32>, cx: &mut Cx<'_>) -> Flow {
         self.pursuit_mut()
             .into_iter()
-            .for_each(|pursuit| (pursuit.after, pursuit.refusals) = (after, Vec::new()));
+            .for_each(|pursuit| (pursuit.after, pursuit.refusals) = (after, Default::default()));
         match self.best_object(cx) {
             Some((keeper, at)) => self.walk(at, Stage::Nearing(keeper), cx),
             None => Flow::Fail(Obstacle::NoObject),

@@ -63,7 +63,14 @@ pub(super) fn moving_ai(name: &str, text: &str) -> Result<MapFile, Problem> {
 pub(super) fn grid(text: &str) -> Result<MapFile, Problem> {
     let width = lines(text).next().map_or(0, |row| row.1.chars().count());
     let mut map = MapFile::open(width as u64, lines(text).count() as u64)?;
-    let mut signs = Vec::new();
+    let (mut signs, rows) = (Vec::new(), text.trim());
+    if let Some(blank) = rows.lines().find(|line| line.trim().is_empty() && line.len() >= width) {
+        let start = blank.as_ptr() as usize - text.as_ptr() as usize;
+        let problem = Problem::new("this row is all spaces, and may be open ground or no row at all");
+        return Err(problem
+            .help("write it with . for each cell, or remove it")
+            .within(start..start + blank.len()));
+    }
     for (start, row) in lines(text) {
         if let Some((at, sign)) =
             row.char_indices().find(|&(_, sign)| !sign.is_alphanumeric() && !"#. ".contains(sign))

@@ -12,6 +12,7 @@ use super::shapes::Object;
 use super::{MapFile, tiles, tmx};
 use crate::{Problem, Source};
 
+const MOST_TILES: u64 = 1 << 30;
 const RESAVE: &str = "save the map again from Tiled";
 
 #[derive(Deserialize)]
@@ -209,7 +210,15 @@ pub(super) fn read(
         let whole = |data| Chunk { x: 0, y: 0, width: document.width, height: document.height, data };
         layer.chunks.extend(layer.data.take().map(whole));
     }
+    let sizes = layers
+        .iter()
+        .flat_map(|layer| &layer.chunks)
+        .map(|chunk| u64::from(chunk.width) * u64::from(chunk.height));
     let mut map = bounds(&document, &layers)?;
+    if sizes.fold(0, u64::saturating_add) > MOST_TILES {
+        return Err(Problem::new(format_args!("its layers have over {MOST_TILES} tiles in all"))
+            .help("keep only the layer of walls in a copy"));
+    }
     match collision {
         _ if layers.iter().any(|layer| layer.is_collision) => {}
         Some(name) => return Err(Problem::unknown("layer", name, layers.iter().map(|layer| layer.name.as_str()))),
