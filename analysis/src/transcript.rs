@@ -41,8 +41,18 @@ pub fn script(scene: &Scene, town: &Town) -> String {
 impl Transcript {
     /// Takes remarks in order of time, and gives the conversations that are over by `now`.
     pub fn add(&mut self, remarks: impl IntoIterator<Item = Row<Remark>>, now: Tick) -> Vec<Scene> {
+        let mut over = Vec::new();
         for row in remarks {
             let Remark { conversation, act, .. } = row.value;
+            // What comes too late is left out whether or not a call has come between.
+            if self
+                .open
+                .get(&conversation)
+                .and_then(|open| open.1)
+                .is_some_and(|end| row.tick.since(end) > STRAGGLERS)
+            {
+                over.extend(self.open.remove_entry(&conversation));
+            }
             if self.open.contains_key(&conversation) || matches!(act, Act::Greet | Act::Refuse) {
                 let (scene, ended) = self.open.entry(conversation).or_default();
                 if act == Act::Refuse || (act == Act::Farewell && row.agent == conversation.creator) {
@@ -53,11 +63,10 @@ impl Transcript {
         }
         let is_over =
             |ended: Option<Tick>| now == Tick::NEVER || ended.is_some_and(|end| now.since(end) >= STRAGGLERS);
-        let mut over: Vec<_> =
-            self.open.extract_if(.., |_, open| is_over(open.1)).map(|(_, open)| open).collect();
+        over.extend(self.open.extract_if(.., |_, open| is_over(open.1)));
         // By their ends, which is the one order that does not depend on when this is called.
-        over.sort_by_key(|(_, ended)| ended.unwrap_or(Tick::NEVER));
-        over.into_iter().map(|(scene, _)| scene).collect()
+        over.sort_by_key(|&(id, (_, ended))| (ended.unwrap_or(Tick::NEVER), id));
+        over.into_iter().map(|(_, (scene, _))| scene).collect()
     }
 }
 

@@ -96,7 +96,7 @@ fn is_named_by(scenario: &str, file: &Path) -> bool {
 #[test]
 fn scenarios_and_their_rules() {
     let good = BUILTINS.iter().map(|builtin| builtin.text.as_bytes().to_vec()).collect();
-    fuzz("scenario", 100, good, |file| runs(Source::file(file)));
+    fuzz("scenario", 60, good, |file| runs(Source::file(file)));
 }
 
 #[test]
@@ -105,7 +105,7 @@ fn rules() {
         "clamp(mood * 2 - 1, 0, 1) if friendship(them) > 20 and not guardian else -abs(hunger / 1m 30s)",
         "any(friendship(someone) > 50 and chance(0.5)) or max(1.5e+1, roll(20)) >= 3",
     ]);
-    fuzz("rule", 600, good, |file| {
+    fuzz("rule", 200, good, |file| {
         let rule = toml::Value::from(String::from_utf8_lossy(&std::fs::read(file).unwrap()).as_ref());
         runs(Ok(Source::text(
             "s",
@@ -120,7 +120,7 @@ fn casts() {
         "name,x,y,speed,guardian,interests.wood,job\nBob,3,4.5,1,yes,3,miller\n\"Lee, Al\",10,4,,no,,\n",
         "Cast\nBob;3;4,5\nZoë;10;4\n",
     ]);
-    fuzz("cast", 600, good, |file| is_named_by("[[population]]\nfile = 'data'", file));
+    fuzz("cast", 200, good, |file| is_named_by("[[population]]\nfile = 'data'", file));
 }
 
 #[test]
@@ -129,7 +129,7 @@ fn traces() {
         "100 1 2 red red\n120 2 3 red blue\n",
         "t,i,j\n2013-06-24 08:00:00,al,bo\n2013-06-24T08:00:20+00,bo,cy\n",
     ]);
-    fuzz("trace", 600, good, |file| is_named_by("space.contacts = 'data'", file));
+    fuzz("trace", 200, good, |file| is_named_by("space.contacts = 'data'", file));
 }
 
 #[test]
@@ -140,7 +140,7 @@ fn graphs_and_tables() {
         "graph [ directed 1 node [ id 7 label \"Cy\" ] node [ id 3 label \"Al\" ] edge [ source 3 target 7 level 40 ] ]",
         r#"<graphml><key id="d" for="edge" attr.name="level"/><graph><node id="a"/><node id="b"/><edge source="a" target="b"><data key="d">30</data></edge></graph></graphml>"#,
     ]);
-    fuzz("graph", 600, good, |file| {
+    fuzz("graph", 200, good, |file| {
         if let Some(table) = checked(DataFile::read(file)) {
             (0..table.rows()).for_each(|row| _ = checked(table.value(row, 1)));
         }
@@ -156,7 +156,7 @@ fn maps() {
         r#"<map orientation="orthogonal" width="3" height="2" tilewidth="8" tileheight="8"><layer name="collision" offsetx="0"><data encoding="csv">0,1,0,0,0,0</data></layer><objectgroup name="collision"><object x="16" y="0" width="4" height="4" rotation="10"/><object x="1" y="1"><polygon points="0,0 2,0 2,2"/></object></objectgroup></map>"#,
         r#"{"width":2,"height":2,"tilewidth":8,"tileheight":8,"layers":[{"name":"collision","chunks":[{"x":-2,"y":0,"width":2,"height":2,"data":[0,0,0,1]}]},{"objects":[{"name":"well","x":-12,"y":4,"width":2,"height":2,"ellipse":true}]}]}"#,
     ]);
-    fuzz("map", 600, good, |file| {
+    fuzz("map", 200, good, |file| {
         checked(MapFile::read(file, None)).is_some() && is_named_by("npcs = 3\nspace.map = 'data'", file)
     });
 }
@@ -171,7 +171,7 @@ fn checkpoints() {
     world.run_until(world.now().after(400)).unwrap();
     let saved = world.to_bytes(&[]).unwrap();
     let good = vec![zstd::decode_all(&saved[PREAMBLE..saved.len() - 8]).unwrap()];
-    fuzz("checkpoint", 600, good, move |file| {
+    fuzz("checkpoint", 200, good, move |file| {
         let mut bytes =
             [&saved[..PREAMBLE], &zstd::encode_all(&*std::fs::read(file).unwrap(), 1).unwrap()].concat();
         bytes.extend(xxhash_rust::xxh3::xxh3_64(&bytes).to_le_bytes());

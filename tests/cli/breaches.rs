@@ -11,14 +11,16 @@ fn a_lossy_town_keeps_every_invariant_and_item_and_still_spreads_news() {
     let shell = Shell::new();
     let run = |flags: &str| shell.json(&format!("run --npcs 240 --for 6m --no-record {LOSSY} {flags}"));
     let (summary, live) = (run("--check"), run("--check --host live --speed max"));
+    let clean = shell.json("run --npcs 240 --for 6m --no-record");
     for summary in [&summary, &live] {
         let count = |value: &Value| value.as_f64().unwrap();
         assert!(
             (count(&summary["letters"]["dropped"]) / count(&summary["letters"]["sent"]) - 0.2).abs() < 0.01
         );
-        assert!(
-            count(&summary["facts"]["fire"]["reached"]) > 120.0 && count(&summary["tellings"]["new"]) > 500.0
-        );
+        for figure in ["/facts/fire/reached", "/tellings/new"] {
+            let [lossy, clean] = [summary, &clean].map(|run| count(run.pointer(figure).unwrap()));
+            assert!(lossy > clean / 4.0, "{figure} is {lossy}, and {clean} with no faults");
+        }
         let items = summary["items"].as_object().unwrap();
         assert!(items.values().map(|item| count(&item["passed"])).sum::<f64>() > 0.0);
         for item in items.values() {

@@ -5,6 +5,7 @@ mod bad_input;
 mod breaches;
 mod changes;
 mod cluster;
+mod formats;
 mod inquiry;
 mod maps;
 mod own_kind;

@@ -330,13 +330,13 @@ fn a_world_that_is_never_closed_goes_on_from_its_autosave_and_a_fresh_start_keep
     let mut table = Table::open(setup.clone());
     (0..8).for_each(|_| _ = table.game.advance(second).unwrap());
     drop(table);
-    assert_eq!(Table::open(setup.clone()).game.tick(), 50);
+    assert_eq!(Table::open(setup.clone()).game.tick(), 40);
 
     let mut fresh = Table::open(Setup { resumes: false, ..setup });
     assert_eq!(fresh.game.tick(), 0);
     assert!(fresh.game.json(r#"{"type": "save", "slot": "Latest"}"#).contains("name another"));
     fresh.game.json(r#"{"type": "load", "slot": "PREVIOUS"}"#);
-    assert_eq!(fresh.game.tick(), 50);
+    assert_eq!(fresh.game.tick(), 40);
 }
 
 #[test]

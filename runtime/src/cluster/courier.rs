@@ -4,7 +4,7 @@
 
 use std::io;
 use std::net::{Shutdown, TcpStream};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
@@ -55,6 +55,8 @@ struct Shared {
     /// Lockstep bounds these: no worker is more than one exchange ahead.
     inboxes: DashMap<Source, Inbox>,
     ending: OnceLock<Ending>,
+    /// How many others have said farewell, or are lost.
+    parted: AtomicUsize,
     interrupt: Arc<AtomicBool>,
 }
 
@@ -67,8 +69,13 @@ impl Shared {
         match packet {
             Packet::Batch(source, bytes) => drop(self.inbox(source).0.send(bytes.into_vec())),
             Packet::Pulse(is_interrupted) => drop(self.interrupt.fetch_or(is_interrupted, Relaxed)),
-            Packet::Farewell(ending) => drop(self.ending.set(ending)),
+            Packet::Farewell(ending) => self.part(ending),
         }
+    }
+
+    fn part(&self, ending: Ending) {
+        drop(self.ending.set(ending));
+        self.parted.fetch_add(1, Relaxed);
     }
 }
 
@@ -121,8 +128,7 @@ impl Courier {
                     }
                 })
             };
-            carry(worker, &state, &packets, loss, going);
-            let deadline = Instant::now() + PARTING;
+            let deadline = carry(worker, &state, &packets, loss, going);
             while losses.recv_deadline(deadline).is_ok() {}
             peers.iter().flatten().for_each(|link| drop(link.0.shutdown(Shutdown::Both)));
             drop::<Sender<()>>(release);
@@ -163,14 +169,15 @@ impl Drop for Courier {
     }
 }
 
-/// Runs the dataflow until there is an ending, and has sent that on. `loss` says which peer is lost, if one is.
+/// Runs the dataflow until there is an ending, and all know of it. `loss` says which peer is lost, if one is.
+/// Gives the time by which to be gone.
 fn carry(
     mut worker: Worker,
     shared: &Arc<Shared>,
     packets: &Receiver<(usize, Packet)>,
     loss: impl Fn() -> Option<String>,
-    _going: Sender<()>,
-) {
+    going: Sender<()>,
+) -> Instant {
     let (mut input, sink) = (Handle::<u64, (usize, Packet)>::new(), shared.clone());
     worker.dataflow(|scope| {
         let by_process = Exchange::new(|sent: &(usize, Packet)| sent.0 as u64);
@@ -179,12 +186,15 @@ fn carry(
         });
     });
     let (rank, processes, mut next_pulse) = (worker.index(), worker.peers(), Instant::now());
-    loop {
+    let note_loss = |worker: &mut Worker| {
         if let Some(why) = loss() {
             // A farewell that came before the line closed says more.
             worker.step();
-            drop(shared.ending.set(Ending::Failed(why)));
+            shared.part(Ending::Failed(why));
         }
+    };
+    loop {
+        note_loss(&mut worker);
         let mut news = shared.ending.get().cloned().map(Packet::Farewell);
         let is_over = news.is_some();
         if Instant::now() >= next_pulse {
@@ -200,9 +210,17 @@ fn carry(
             input.advance_to(input.time() + 1);
         }
         if is_over {
-            worker.step();
-            return;
+            break;
         }
         worker.step_or_park(Some(next_pulse.saturating_duration_since(Instant::now())));
     }
+    drop(going);
+    // timely passes on nothing that it reads together with the end of a line, so none is ended before its farewell is answered.
+    let deadline = Instant::now() + PARTING;
+    worker.step();
+    while shared.parted.load(Relaxed) + 1 < processes && Instant::now() < deadline {
+        worker.step_or_park(Some(PULSE));
+        note_loss(&mut worker);
+    }
+    deadline
 }

@@ -140,7 +140,8 @@ impl Worker {
             now.after(1)
         } else {
             let bodies = if has_region { self.broker.next_due(now) } else { Tick::NEVER };
-            self.shards.iter().map(|shard| shard.next_alarm()).fold(bodies, Tick::min)
+            // An agent that has come out of a stall may leave an alarm that is past.
+            self.shards.iter().map(|shard| shard.next_alarm()).fold(bodies, Tick::min).max(now.after(1))
         };
         let out_of_time = deadline.is_some_and(|deadline| Instant::now() >= deadline);
         let vote = self.exchange_posts(Vote { next, out_of_time }, mark)?;

@@ -13,6 +13,7 @@ on_every_host! {
     a_delay_is_drawn_evenly_and_survives_a_checkpoint,
     a_reordered_letter_is_overtaken,
     a_stalled_agent_gets_everything_late_and_in_order,
+    a_timer_that_ran_out_in_a_stall_does_not_turn_the_clock_back,
     a_crash_loses_letters_and_whatever_is_not_stored,
     a_cut_parts_a_region_from_the_rest_until_it_heals,
     agents_leave_arrive_and_gather,
@@ -113,6 +114,22 @@ fn a_stalled_agent_gets_everything_late_and_in_order(host: Host) {
         said(&mut world),
         ["1: letter 2", "1: letter 6 at 15", "1: arrival at 15", "1: timer at 15", "1: letter 20"]
     );
+}
+
+/// Puppet 1 wakes at 15 with a letter and a timer of tick 7, and sends nothing.
+fn a_timer_that_ran_out_in_a_stall_does_not_turn_the_clock_back(host: Host) {
+    let plan = apart(2, |_, input, cx| match (me(cx), input) {
+        (0, Input::Start) => cx.wake_at(0, Tick(5)),
+        (0, Input::Timer(_)) => cx.send(id(1), 0),
+        (1, Input::Start) => cx.wake_at(0, Tick(7)),
+        _ => {}
+    });
+    let mut world = run(struck(plan, vec![strike(Harm::Stall, 4, 10, Among::Listed(vec![id(1)]))]), host, 14);
+    // With no time to spare, it pauses after one tick.
+    while !world.run_for(Tick(30), std::time::Duration::ZERO).unwrap() {
+        assert!(world.now() >= Tick(14), "it is back at {:?}", world.now());
+    }
+    assert_eq!(balanced(&mut world).delivered, 1);
 }
 
 #[derive(Serialize, Deserialize)]

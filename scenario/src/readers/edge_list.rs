@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::graph::{Link, Node};
-use super::table::{Row, Table, is_comment, is_missing, key, number, person, usual_width};
+use super::table::{Row, SAMPLE, Table, is_comment, is_missing, key, number, person, usual_width};
 use super::trace_columns::{people_columns, time_column};
 use crate::Problem;
 
@@ -97,8 +97,17 @@ fn starts_oddly(links: &[Link], nodes: &HashMap<String, (usize, usize)>) -> bool
         && !links[1..].iter().any(is_alone)
 }
 
+/// Where names are hashtags, only a space after the sign makes a comment.
+fn without_comments(table: Table<'_>) -> impl Iterator<Item = Row> {
+    let is_tag =
+        |cell: &str| cell.strip_prefix('#').is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
+    let has_tags =
+        table.sample().any(|row| is_tag(row.cell(1)) && (is_tag(row.cell(0)) || !is_comment(&row)));
+    table.rows().filter(move |row| !is_comment(row) || (has_tags && is_tag(row.cell(0))))
+}
+
 pub(super) fn read(name: &str, text: &str) -> Result<(Vec<Node>, Vec<Link>), Problem> {
-    let sample = |table: Table<'_>| table.sample().filter(|row| !is_comment(row)).collect::<Vec<Row>>();
+    let sample = |table: Table<'_>| without_comments(table).take(SAMPLE).collect::<Vec<Row>>();
     let table = Table::readings(name, text)
         .find(|&table| {
             // The commas of a dictionary do not separate the ends.
@@ -106,16 +115,10 @@ pub(super) fn read(name: &str, text: &str) -> Result<(Vec<Node>, Vec<Link>), Pro
             usual_width(rows.iter()) >= 2 && !rows.iter().any(|row| row.cell(0).contains(" {'"))
         })
         .unwrap_or(Table::column(name, text));
-    // Where names are hashtags, only a space after the sign makes a comment.
-    let is_tag =
-        |cell: &str| cell.strip_prefix('#').is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
-    let has_tags =
-        table.sample().any(|row| is_tag(row.cell(1)) && (is_tag(row.cell(0)) || !is_comment(&row)));
-    let is_kept = |row: &Row| !is_comment(row) || (has_tags && is_tag(row.cell(0)));
-    let sample: Vec<Row> = table.sample().filter(is_kept).collect();
+    let sample = sample(table);
     let (skipped, headings) = preamble(&sample);
     let is_header = |row: &Row| !headings.is_empty() && sample[skipped - 1].cells == row.cells;
-    let rows = || table.rows().filter(is_kept).skip(skipped).filter(|row| !is_header(row));
+    let rows = || without_comments(table).skip(skipped).filter(|row| !is_header(row));
     let refuse =
         |row: &Row, message: &str, help: &str| Err(table.blame(row, None, Problem::new(message).help(help)));
 

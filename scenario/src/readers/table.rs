@@ -11,7 +11,7 @@ use crate::keys::values::as_key;
 /// Separators, the least likely to be part of a cell first.
 const SEPARATORS: [u8; 5] = *b"\t;,| ";
 /// Rows that are read to find the separator.
-const SAMPLE: usize = 200;
+pub(super) const SAMPLE: usize = 200;
 const MINUS: char = '\u{2212}';
 
 #[derive(Clone, Copy)]

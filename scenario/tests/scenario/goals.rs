@@ -207,7 +207,7 @@ fn a_goal_comes_again_when_it_says_and_one_on_patrol_is_in_no_place() {
 
 #[test]
 fn both_sides_play_the_cue_of_an_exchanges_ending_for_as_long_as_it_took() {
-    let text = "duration = '1m'\ntalk.willingness = false\nexchanges.cooldown = '1h'\n[cue]\nbow = {}\nscowl = {}
+    let text = "duration = '1m'\ntalk.willingness = false\ntopics.enabled = false\nexchanges.cooldown = 100\n[cue]\nbow = {}\nscowl = {}
         [exchange.greet]\nwhen = \"me == 'Ann'\"\ndesire = 5\nresponse = 5\ntakes = '2s'\npositive.cue = 'bow'\nnegative.cue = 'scowl'
         [[npc]]\nname = 'Ann'\nat = [5, 5]\nmovement = 'stand'\n[[npc]]\nname = 'Bob'\nat = [6, 5]\nmovement = 'stand'";
     let rows = watch(&load(text)).take::<Played>();

@@ -113,7 +113,7 @@ fn a_trace_that_cannot_be_read_for_sure_is_refused_at_its_row() {
         (b"41449.333333,1,2\n41450.541667,1,3\n", &["as a spreadsheet counts dates"]),
         (b"t,i,j\n2O,8,9\n40,1,3\n", &["data:2:1", "`2O` is not a time"]),
         (b"t,i,j\n20,8,\n40,1,3\n", &["data:2:1", "two people"]),
-        (b"wer,wen,wann\n1,2,900\n2,3,920\n3,1,940\n", &["third column"]),
+        (b"erste,zweite,wann\n1,2,900\n2,3,920\n3,1,940\n", &["third column"]),
         (b"0.01 1 2\n0.02 1 3\n", &["one tick", "shorten `tick`"]),
         (b"0 1 2\n1e12 1 3\n", &["space.time_unit"]),
         (b"20 1 Ren\xe9e\n", &["data:1:9", "UTF-8"]),

@@ -89,3 +89,12 @@ impl Dice {
         faults
     }
 }
+
+/// A swarm passes over a key that is refused, so a misspelt one would go unnoticed.
+#[test]
+fn the_town_takes_every_key_that_a_swarm_draws() {
+    for set in KEYS.iter().flat_map(|(key, values)| values.iter().map(|value| set(key, value))) {
+        let town = townsfolk_scenario::Source::find("town").unwrap();
+        Scenario::load(town, &[set], &Default::default()).unwrap_or_else(|problem| panic!("{problem}"));
+    }
+}

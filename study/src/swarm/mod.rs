@@ -192,7 +192,9 @@ impl Swarm {
         };
         let (seed, length) = (seed.to_string(), self.length.unwrap_or(LENGTH).to_string());
         let words = ["swarm", "--seed", &seed, "--seeds", "1", "--for", &length, &path];
-        let what = format!("saved at tick {} and resumed on {threads} threads, {what}", pause.0);
+        let run = case.finding(String::new(), &["run", &path], &case.keys()).command;
+        let what =
+            format!("saved at tick {} and resumed on {threads} threads, {what}. The run is: {run}", pause.0);
         Ok(Some(case.finding(what, &words[..words.len() - usize::from(builtin.is_some())], &self.set)))
     }
 
