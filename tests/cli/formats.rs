@@ -43,7 +43,7 @@ fn a_scenario_and_a_run_folder_of_format_1_open() {
         );
     }
     shell.ok("report run");
-    assert!(shell.read("run/report.html").contains("Wolves are at the fold"));
+    assert!(shell.read("run/report.html").contains("25 agents, 1:30 of their time"));
     assert!(shell.ok("why run Ada --believes wolves").contains("Wolves are at the fold"));
     assert!(shell.json("communities run")["count"].as_u64() > Some(0));
     assert!(shell.ok("cascades run").contains("wolves"));

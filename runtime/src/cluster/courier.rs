@@ -114,8 +114,10 @@ impl Courier {
         let shared = Arc::new(Shared { interrupt: meeting.interrupt.clone(), ..Shared::default() });
         let ((outbox, packets), (going, over), state) = (unbounded(), bounded(0), shared.clone());
         let thread = std::thread::Builder::new().name("courier".into()).spawn(move || {
+            // A worker with no clock never sleeps.
+            let clock = Some(Instant::now());
             let worker =
-                Worker::new(WorkerConfig::default(), Allocator::Tcp(builders.remove(0).build()), None);
+                Worker::new(WorkerConfig::default(), Allocator::Tcp(builders.remove(0).build()), clock);
             let loss = || {
                 let (peer, is_silent) = losses.try_recv().ok()?;
                 let name = peers[peer].as_ref().map_or("", |link: &(TcpStream, String)| &link.1);
