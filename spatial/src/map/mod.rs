@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use self::bits::Bits;
 use self::doors::Doors;
 use self::enclosures::Enclosures;
+use self::search::Manner;
 use crate::point::GRAINS;
 use crate::{Point, Space};
 
@@ -21,6 +22,8 @@ use crate::{Point, Space};
 const CACHED: usize = 1 << 16;
 /// A route between cells nearer than this is found faster than it is looked up.
 const SHORT: i64 = 48;
+/// A body that sets out for a cell further than this takes a nearly shortest route.
+const FAR: i64 = 256;
 
 /// A square of one unit. Cell (0, 0) is at the top left.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -113,7 +116,7 @@ pub struct Map {
     /// The first row of each floor but the first.
     floors: Vec<i32>,
     /// A route depends on its key alone, so what this holds changes nothing but speed.
-    routes: Cache<([Cell; 2], bool), Route>,
+    routes: Cache<([Cell; 2], Manner), Route>,
 }
 
 impl std::fmt::Debug for Map {
@@ -210,21 +213,21 @@ impl Map {
 
     /// A shortest route that uses no door.
     pub fn route(&self, from: Cell, to: Cell) -> Result<Route, Impasse> {
-        self.variant(from, to, false)
+        self.variant(from, to, Manner::default())
     }
 
-    fn variant(&self, from: Cell, to: Cell, is_mirrored: bool) -> Result<Route, Impasse> {
+    fn variant(&self, from: Cell, to: Cell, manner: Manner) -> Result<Route, Impasse> {
         if self.leg(from, to)?.1.is_some() {
             return Err(Impasse::CutOff);
         }
         let find = || {
-            let turns = search::search(self, from, to, is_mirrored).ok_or(Impasse::CutOff)?;
+            let turns = search::search(self, from, to, manner).ok_or(Impasse::CutOff)?;
             Ok(Route { turns: turns.into() })
         };
         if from.gap_squared(to) < SHORT * SHORT {
             find()
         } else {
-            self.routes.get_or_insert_with(&([from, to], is_mirrored), find)
+            self.routes.get_or_insert_with(&([from, to], manner), find)
         }
     }
 
@@ -240,9 +243,10 @@ impl Map {
     pub(crate) fn waypoints(&self, from: Cell, to: Cell, lot: u32) -> Result<Vec<Point>, Impasse> {
         let _span = tracing::trace_span!("route").entered();
         let (end, beyond) = self.leg(from, to)?;
+        let manner = Manner { is_mirrored: lot & 2 == 0, is_hasty: from.gap_squared(end) > FAR * FAR };
         let turns: Vec<Cell> = match lot % 2 {
-            0 => self.variant(from, end, lot & 2 == 0)?.turns.iter().rev().copied().collect(),
-            _ => self.variant(end, from, lot & 2 == 0)?.turns.to_vec(),
+            0 => self.variant(from, end, manner)?.turns.iter().rev().copied().collect(),
+            _ => self.variant(end, from, manner)?.turns.to_vec(),
         };
         let lane = (GRAINS * (0.1 + 0.25 * f64::from(lot) / f64::from(u32::MAX))) as i32;
         let aside = |&[turn, before]: &[Cell; 2]| {

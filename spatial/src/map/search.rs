@@ -77,10 +77,26 @@ fn may_turn(map: &Map, at: Cell, came: (i32, i32), next: (i32, i32)) -> bool {
     side == (0, 0) || !map.rows.get(at.x + side.0 - came.0, at.y + side.1 - came.1)
 }
 
-/// The cells at which a shortest way may turn, with both ends. `is_mirrored` breaks ties the other way.
-pub(super) fn search(map: &Map, start: Cell, goal: Cell, is_mirrored: bool) -> Option<Vec<Cell>> {
+/// Which way a search finds.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) struct Manner {
+    /// Whether it breaks ties the other way.
+    pub is_mirrored: bool,
+    /// Whether it settles for a way that is up to a quarter longer than the shortest (Pohl's weighted A*). Among houses
+    /// its work then grows with the distance, and not with the square of that.
+    pub is_hasty: bool,
+}
+
+/// The cells at which the way may turn, with both ends.
+pub(super) fn search(
+    map: &Map,
+    start: Cell,
+    goal: Cell,
+    Manner { is_mirrored, is_hasty }: Manner,
+) -> Option<Vec<Cell>> {
+    let guess = |from: Cell| octile(from, goal) + if is_hasty { octile(from, goal) / 4 } else { 0 };
     let mut best = HashMap::<Cell, (u64, Cell)>::with_capacity_and_hasher(256, Default::default());
-    let mut open = BinaryHeap::from([(Reverse(octile(start, goal)), 0, 0, start)]);
+    let mut open = BinaryHeap::from([(Reverse(guess(start)), 0, 0, start)]);
     best.insert(start, (0, start));
     while let Some((_, walked, _, at)) = open.pop() {
         let (least, before) = best[&at];
@@ -97,7 +113,7 @@ pub(super) fn search(map: &Map, start: Cell, goal: Cell, is_mirrored: bool) -> O
             if walked < known.0 {
                 *known = (walked, at);
                 open.push((
-                    Reverse(walked + octile(next, goal)),
+                    Reverse(walked + guess(next)),
                     walked,
                     (next.x - next.y) * if is_mirrored { -1 } else { 1 },
                     next,

@@ -174,3 +174,15 @@ fn a_group_spreads_over_equal_routes_and_those_who_meet_keep_to_their_right() {
     let (east, west) = (walk(&lane, [(0.5, 0.5), (10.5, 0.5)], 9), walk(&lane, [(10.5, 0.5), (0.5, 0.5)], 9));
     assert!(east.iter().all(|at| at.y() > 1.5) && west.iter().all(|at| at.y() < 1.5), "{east:?} {west:?}");
 }
+
+#[test]
+fn a_walk_across_a_city_is_at_most_a_quarter_longer_than_the_shortest() {
+    let is_house = |Cell { x, y }: Cell| (x + y / 11 * 5) % 13 > 2 && y % 11 > 1;
+    let map = Arc::new(Map::new(420, 420, is_house));
+    let (from, to) = (Cell { x: 0, y: 0 }, Cell { x: 400, y: 407 });
+    let shortest = map.route(from, to).unwrap().length();
+    let mut plane = on(&map, 2, (0..4).map(|_| Body::at(from.centre()).moving(Gait::GoTo(to.centre()), 0.1)));
+    (0..(12.5 * shortest) as u32).for_each(|_| drop(plane.step()));
+    assert_eq!(plane.places(), [to.centre(); 4]);
+    assert!(shortest > 600.0 && plane.arrivals.iter().all(|arrival| f64::from(arrival.0) > 9.0 * shortest));
+}
