@@ -100,5 +100,9 @@ fn warn(scenario: &Scenario) {
 }
 
 fn warn_of(notes: &[String]) {
-    notes.iter().for_each(|note| tell(format_args!("warning: {}", printable(note))));
+    const SHOWN: usize = 20;
+    notes.iter().take(SHOWN).for_each(|note| tell(format_args!("warning: {}", printable(note))));
+    if notes.len() > SHOWN {
+        tell(format_args!("warning: and {} more, which `--json` lists", notes.len() - SHOWN));
+    }
 }
