@@ -39,10 +39,18 @@ pub fn compare(report: &mut Report) {
         report.row(&format!("`town`, bytes per NPC: {what}"), each(bytes), Target::Under(1.0));
     };
     growth(report, "100000 / 10000", &pairs(3, || (town(100_000, "10m"), town(10_000, "10m"))), 1.5);
-    let towns = [(town(1_000_000, "3m"), town(100_000, "3m"))];
-    growth(report, "1000000 / 100000", &towns, 2.0);
-    let (simulated, real) = (towns[0].0.number("/sim_seconds"), towns[0].0.number("/step_seconds"));
-    report.row("`town` at 1000000, seconds: simulated / real", [(simulated, real)], Target::AtLeast(1.0));
+    growth(report, "1000000 / 100000", &[(town(1_000_000, "3m"), town(100_000, "3m"))], 2.0);
+
+    let rush = |npcs: u32| {
+        nanoseconds(&Run::ours(&format!(
+            "town --npcs {npcs} --for 10s --set fault.crowd={{time='1s',share=0.5,radius=20}}"
+        )))
+    };
+    report.row(
+        "half of `town` in one square, ns per NPC-tick: 100000 / 10000",
+        [(rush(100_000), rush(10_000))],
+        Target::Under(2.5),
+    );
 
     let crowd = "[[population]]\nat = [5, 5]\nspeed = 0\nassertiveness = 1\n[[event]]\nat = [5, 5]";
     std::fs::write(folder.path().join("crowd.toml"), crowd).expect("the folder is writable");

@@ -116,6 +116,7 @@ fn a_peer_that_never_starts_or_differs_is_a_clear_error() {
     assert!(shell.list(".").is_empty());
 }
 
+#[cfg(unix)]
 fn await_file(shell: &Shell, name: &str) {
     while !shell.path(name).exists() {
         std::thread::sleep(std::time::Duration::from_millis(5));
@@ -123,6 +124,7 @@ fn await_file(shell: &Shell, name: &str) {
 }
 
 /// Checks that the checkpoint `save` goes on as a run that was never broken.
+#[cfg(unix)]
 fn resumes_exactly(shell: &Shell) {
     let resumed = shell.json("resume save --for 5s --no-record --processes 2");
     let unbroken = shell.json(&format!("run {TOWN} --no-record --for {}00ms", resumed["ticks"]));
