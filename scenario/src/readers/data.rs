@@ -4,7 +4,7 @@ use std::path::Path;
 
 use toml::Value;
 
-use super::table::{Row, Table, is_comment, is_missing, usual_width};
+use super::table::{Dialect, Row, Table, is_comment, is_missing, usual_width};
 use crate::Problem;
 use crate::source::{LARGEST_TABLE, read_text};
 
@@ -12,7 +12,7 @@ use crate::source::{LARGEST_TABLE, read_text};
 pub struct DataFile {
     pub(super) name: String,
     text: String,
-    reading: usize,
+    dialect: Dialect,
     pub(super) rows: Vec<Row>,
 }
 
@@ -29,8 +29,8 @@ impl DataFile {
             let words: Vec<Row> = table.sample().filter(is_wordy).collect();
             width(table) >= 2 && (words.is_empty() || words.iter().any(|row| row.cells.len() >= 2))
         };
-        let reading = Table::readings(&name, &text).position(is_cut).unwrap_or(0);
-        let table = Table::readings(&name, &text).nth(reading).expect("it is one of the readings");
+        let table =
+            Table::readings(&name, &text).find(|&table| is_cut(table)).unwrap_or(Table::column(&name, &text));
         let (width, mut rows): (_, Vec<Row>) = (width(table), table.rows().collect());
         let is_numeric = |row: &Row| row.cells.iter().all(|cell| matches!(table.number(cell), Ok(Some(_))));
         let first = rows.iter().position(|row| !is_comment(row) && row.cells.len() >= width).unwrap_or(0);
@@ -65,11 +65,11 @@ impl DataFile {
                 .from(name)
                 .help("give it a header, and rows below that"));
         }
-        Ok(Self { name, text, reading, rows })
+        Ok(Self { dialect: table.dialect, name, text, rows })
     }
 
     fn table(&self) -> Table<'_> {
-        Table::readings(&self.name, &self.text).nth(self.reading).expect("it is one of the readings")
+        Table::new(&self.name, &self.text, self.dialect)
     }
 
     /// How many rows it has, with the header.

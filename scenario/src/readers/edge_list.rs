@@ -30,12 +30,12 @@ fn preamble(rows: &[Row]) -> (usize, Vec<String>) {
     // Two people may well be called `a` and `b`, or `npc1` and `npc2`, so only some pairs are a header.
     let is_header = |row: &Row| {
         let headings = headings(row);
-        let is_among = |words: &str, heading: &String| words.split(' ').any(|word| word == heading);
+        let is_among = |words: &str, heading: &str| words.split(' ').any(|word| word == heading);
         matches!(&headings[..], [one, other, ..] if is_among(END_WORDS, one) && is_among(OTHER_END_WORDS, other))
             || people_columns(&headings).is_some_and(|[first, _]| {
                 let heading = &headings[first];
                 let stem = heading.strip_suffix("_a").unwrap_or(heading.trim_end_matches(['_', '1']));
-                END_WORDS.split(' ').any(|word| word == stem) && heading != "npc1"
+                is_among(END_WORDS, stem) && heading != "npc1"
             })
     };
     let titles = rows.iter().take_while(|row| row.cells.len() < 2).count();

@@ -18,6 +18,12 @@ const MINUS: char = '\u{2212}';
 pub(super) struct Table<'a> {
     name: &'a str,
     text: &'a str,
+    pub dialect: Dialect,
+}
+
+/// How a text is cut into cells, and how it writes numbers.
+#[derive(Clone, Copy)]
+pub(super) struct Dialect {
     separator: u8,
     /// Whether a point may part thousands, as it does where spreadsheets separate cells by semicolons.
     points_may_group: bool,
@@ -40,13 +46,14 @@ impl Row {
 impl<'a> Table<'a> {
     /// The text as each separator cuts it.
     pub fn readings(name: &'a str, text: &'a str) -> impl Iterator<Item = Self> {
-        let points_may_group = move |separator: u8| separator == b';' && !has_decimal_point(text);
-        SEPARATORS.into_iter().map(move |separator| Self {
-            name,
-            text,
-            separator,
-            points_may_group: points_may_group(separator),
+        SEPARATORS.into_iter().map(move |separator| {
+            let points_may_group = separator == b';' && !has_decimal_point(text);
+            Self::new(name, text, Dialect { separator, points_may_group })
         })
+    }
+
+    pub fn new(name: &'a str, text: &'a str, dialect: Dialect) -> Self {
+        Self { name, text, dialect }
     }
 
     /// The first rows, which are enough to judge a reading by.
@@ -56,16 +63,16 @@ impl<'a> Table<'a> {
 
     /// A table of one column.
     pub fn column(name: &'a str, text: &'a str) -> Self {
-        Self { name, text, separator: b'\t', points_may_group: false }
+        Self::new(name, text, Dialect { separator: b'\t', points_may_group: false })
     }
 
     pub fn is_spaced(&self) -> bool {
-        self.separator == b' '
+        self.dialect.separator == b' '
     }
 
     pub fn rows(self) -> impl Iterator<Item = Row> + use<'a> {
         let reader = ReaderBuilder::new()
-            .delimiter(self.separator)
+            .delimiter(self.dialect.separator)
             .has_headers(false)
             .flexible(true)
             .from_reader(self.text.as_bytes());
@@ -100,7 +107,7 @@ impl<'a> Table<'a> {
     /// Whether a stray quote has made one cell of several rows.
     pub fn is_unclosed(&self, row: &Row) -> bool {
         let is_a_row = |line: &str| {
-            line.bytes().filter(|&byte| byte == self.separator).count() + 1 >= row.cells.len().max(2)
+            line.bytes().filter(|&byte| byte == self.dialect.separator).count() + 1 >= row.cells.len().max(2)
         };
         let swallowed = || row.cells.iter().flat_map(|cell| cell.lines().skip(1));
         let is_last = || self.text[row.start..].matches('"').count() % 2 == 1;
@@ -110,7 +117,7 @@ impl<'a> Table<'a> {
     /// Reads a number, which may have a decimal comma.
     pub fn number(&self, cell: &str) -> Result<Option<f64>, Problem> {
         if let Some((whole, part)) =
-            cell.split_once(if self.points_may_group { &[',', '.'][..] } else { &[','] })
+            cell.split_once(if self.dialect.points_may_group { &[',', '.'][..] } else { &[','] })
             && may_be_thousands(whole, part)
         {
             let problem = Problem::new(format_args!("`{cell}` could be {whole}{part} or {whole}.{part}"));

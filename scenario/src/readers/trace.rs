@@ -83,7 +83,8 @@ impl<'a> Layout<'a> {
                 && columns.people.iter().all(|&column| !row.cell(column).is_empty())
             {
                 let is_told = keys.columns.is_some()
-                    || time_column(&headings).or(people_columns(&headings).map(|_| 0)).is_some();
+                    || time_column(&headings).is_some()
+                    || people_columns(&headings).is_some();
                 let time_heading = headings.get(columns.time).filter(|_| is_told).cloned();
                 return Some(Self { table, columns, preamble, time_heading });
             }
